@@ -1,0 +1,11 @@
+network: modeep
+options: {features: 16}
+data: {name: flic, path: data/FLIC}
+validation: {name: jhmdb, path: data/jhmdb, split: test, frames: 300}
+task:
+  motion: {feature: magnitude, offset: -3}
+  still: 0.2
+  variety: 0.5
+steps: 4000
+batch: 48
+learning_rate: 0.001

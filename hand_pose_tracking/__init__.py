@@ -1,0 +1,16 @@
+"""3D hand skeletons from depth, and upper-body pose from colour and motion."""
+
+from pkgutil import extend_path
+
+# A workspace generates `msg` in another folder of this name.
+__path__ = extend_path(__path__, __name__)
+
+from hand_pose_tracking.body.estimator import Body
+from hand_pose_tracking.body.tracker import BodyTracker
+from hand_pose_tracking.camera import Camera
+from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.hands.estimator import Hand
+from hand_pose_tracking.hands.tracker import HandTracker
+
+__version__ = "0.1.0"
+__all__ = ["Body", "BodyTracker", "Camera", "Hand", "HandTracker", "InputError"]

@@ -1,0 +1,1 @@
+"""The stages of body tracking: motion, finding people, joints."""

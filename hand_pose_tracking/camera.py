@@ -1,0 +1,88 @@
+"""Camera geometry in the optical frame: x right, y down, z forward, metres."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from hand_pose_tracking.errors import InputError, unknown
+
+DISTORTION_LENGTHS = {
+    "plumb_bob": (4, 5, 8, 12, 14),
+    "rational_polynomial": (4, 5, 8, 12, 14),
+    "equidistant": (4,),
+}
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Intrinsics in pixels, with the lens distortion of an unrectified image."""
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    distortion: tuple[float, ...] = ()
+    distortion_model: str = "plumb_bob"
+
+    def __post_init__(self) -> None:
+        numbers = (self.fx, self.fy, self.cx, self.cy, *self.distortion)
+        if not all(map(math.isfinite, numbers)) or min(self.fx, self.fy) <= 0:
+            raise InputError(
+                f"The camera is not calibrated (fx={self.fx}, fy={self.fy}, cx={self.cx}, "
+                f"cy={self.cy}). Give finite numbers and positive focal lengths, in pixels."
+            )
+        distortion = tuple(map(float, self.distortion)) if any(self.distortion) else ()
+        object.__setattr__(self, "distortion", distortion)
+        if not distortion:
+            return
+        if self.distortion_model not in DISTORTION_LENGTHS:
+            raise unknown("distortion model", self.distortion_model, DISTORTION_LENGTHS)
+        if len(distortion) not in (lengths := DISTORTION_LENGTHS[self.distortion_model]):
+            raise InputError(
+                f"{self.distortion_model} takes {' or '.join(map(str, lengths))} distortion "
+                f"coefficients, not {len(distortion)}. Check the calibration."
+            )
+
+    @cached_property
+    def matrix(self) -> np.ndarray:
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1.0]])
+
+    def window(self, left: float, top: float) -> "Camera":
+        """The camera of the part of the image that starts at this pixel."""
+        return replace(self, cx=self.cx - left, cy=self.cy - top)
+
+    def project(self, points: np.ndarray) -> np.ndarray:
+        """Pixels (..., 2) of points (..., 3)."""
+        if not self.distortion:
+            return points[..., :2] / points[..., 2:] * (self.fx, self.fy) + (self.cx, self.cy)
+        lens = cv2.fisheye if self.distortion_model == "equidistant" else cv2
+        flat, still = points.reshape(-1, 1, 3).astype(float), np.zeros(3)
+        pixels = lens.projectPoints(flat, still, still, self.matrix, np.array(self.distortion))[0]
+        return pixels.reshape(*points.shape[:-1], 2)
+
+    def unproject(self, pixels: np.ndarray) -> np.ndarray:
+        """Points (..., 3) of column, row and depth (..., 3), in an image without distortion."""
+        depth = pixels[..., 2:]
+        plane = (pixels[..., :2] - (self.cx, self.cy)) / (self.fx, self.fy)
+        return np.concatenate([plane * depth, depth], axis=-1)
+
+    def resample(
+        self, image: np.ndarray, view: np.ndarray, rotation: np.ndarray, size: tuple[int, int]
+    ) -> np.ndarray:
+        """The image as seen by a pinhole camera in the same place.
+
+        That camera has the matrix `view`, and the columns of `rotation` as axes. Pixels are picked,
+        never blended: a blend of two depths is a surface that does not exist.
+        """
+        if not self.distortion:
+            homography = self.matrix @ rotation @ cv2.invert(view)[1]
+            flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+            return cv2.warpPerspective(image, homography, size, flags=flags)
+        lens = cv2.fisheye if self.distortion_model == "equidistant" else cv2
+        columns, rows = lens.initUndistortRectifyMap(
+            self.matrix, np.array(self.distortion), rotation.T, view, size, cv2.CV_32FC1
+        )
+        return cv2.remap(image, columns, rows, cv2.INTER_NEAREST)

@@ -1,0 +1,23 @@
+"""Train a model from a recipe, or go on from its checkpoint, and export it."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "recipe", metavar="RECIPE", help="a YAML file, or the name of one in config/recipes"
+    )
+    parser.add_argument(
+        "changes", nargs="*", metavar="KEY=VALUE", help="such as minutes=30 or data.path=DIR"
+    )
+    parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="default: runs/RECIPE")
+    parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
+
+
+def run(options: Namespace) -> None:
+    from hand_pose_tracking.training.loop import train
+    from hand_pose_tracking.training.recipe import read_recipe
+
+    folder = options.output or Path("runs", Path(options.recipe).stem)
+    print(f"Wrote {train(read_recipe(options.recipe, options.changes), folder, options.device)}.")

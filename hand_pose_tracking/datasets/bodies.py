@@ -1,0 +1,154 @@
+"""Readers of FLIC, J-HMDB, LSP-extended and COCO keypoints. Pixels count from 0."""
+
+import json
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from scipy.io import loadmat
+
+from hand_pose_tracking.body.view import Torso
+from hand_pose_tracking.datasets.source import Source
+from hand_pose_tracking.errors import InputError, reading, unknown
+from hand_pose_tracking.images import read_colour
+from hand_pose_tracking.recordings.video import video_frames
+from hand_pose_tracking.skeleton import UPPER_BODY
+
+# Where each set keeps the joints of `UPPER_BODY`. -1: it has no such joint.
+FLIC_JOINTS = [16, 0, 3, 1, 4, 2, 5, 6, 9]
+JHMDB_JOINTS = [-1, 4, 3, 8, 7, 12, 11, 6, 5]
+LSP_JOINTS = [-1, 9, 8, 10, 7, 11, 6, 3, 2]
+FLIC_NEIGHBOURS = 10
+JHMDB_EVERY = 5
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class People:
+    """An image and everybody who is labelled in it."""
+
+    rgb: np.ndarray
+    other: np.ndarray | None
+    """The frame to measure motion against."""
+    joints: np.ndarray
+    """(people, 9, 2), NaN where there is no label."""
+    boxes: np.ndarray | None = None
+    """(people, 4): the torso boxes of a set that gives them."""
+
+    def torsos(self) -> list[Torso | None]:
+        if self.boxes is None:
+            return [Torso.of_joints(joints) for joints in self.joints]
+        return [Torso.of_box(*box) for box in self.boxes]
+
+
+def flic_labels(folder: Path, split: str) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """Each person's file name, joints and torso box."""
+    with reading(path := folder / "examples.mat", "FLIC's labels"):
+        examples = loadmat(path, squeeze_me=True)["examples"]
+        examples = examples[examples[f"is{split}"] == 1]
+        joints = np.stack(examples["coords"]).transpose(0, 2, 1)[:, FLIC_JOINTS] - 1
+        return examples["filepath"].tolist(), joints, np.stack(examples["torsobox"]) - 1
+
+
+def flic(folder: Path, split: str, offset: int) -> Iterator[People]:
+    """Motion is against the frame at `offset` in `images`, or else the nearest that is there."""
+    names, joints, boxes = flic_labels(folder, split)
+    steps = sorted(
+        {offset, *range(-FLIC_NEIGHBOURS, FLIC_NEIGHBOURS + 1)} - {0}, key=lambda s: abs(s - offset)
+    )
+    present = {path.name for path in (folder / "images").glob("*.jpg")}
+    for name, rows in _grouped(names).items():
+        movie, _, number = Path(name).stem.rpartition("-")
+        others = [n for step in steps if (n := f"{movie}-{int(number) + step:08d}.jpg") in present]
+        other = read_colour(folder / "images" / others[0]) if others else None
+        yield People(read_colour(folder / "images" / name), other, joints[rows], boxes[rows])
+
+
+def jhmdb(folder: Path, split: str, offset: int) -> Iterator[People]:
+    """Every fifth frame of split 1. At a clip's ends, motion is against its first or last frame."""
+    if not (lists := sorted((folder / "splits").glob("*_test_split1.txt"))):
+        raise InputError(f"{folder / 'splits'} has no *_test_split1.txt. Is this J-HMDB's folder?")
+    unlabelled = []
+    for listing in lists:
+        action = listing.name.removesuffix("_test_split1.txt")
+        with reading(listing, "a J-HMDB split"):
+            entries = dict(
+                line.split() for line in listing.read_text().splitlines() if line.strip()
+            )
+        for name in (
+            name for name, mark in entries.items() if mark == {"train": "1", "test": "2"}[split]
+        ):
+            labels = folder / "joint_positions" / action / Path(name).stem / "joint_positions.mat"
+            if not labels.exists():
+                unlabelled.append(labels)
+                continue
+            with reading(labels, "J-HMDB's joints"):
+                joints = _picked(loadmat(labels)["pos_img"].T - 1, JHMDB_JOINTS)
+            frames = [rgb for _, rgb in video_frames(folder / "videos" / action / name)]
+            for t in range(JHMDB_EVERY - 1, min(len(frames), len(joints)), JHMDB_EVERY):
+                other = frames[min(max(t + offset, 0), len(frames) - 1)]
+                yield People(frames[t], other, joints[t, None])
+    if unlabelled:
+        logger.warning(
+            "Left out %d clips without labels, such as %s.", len(unlabelled), unlabelled[0]
+        )
+
+
+def lsp(folder: Path, split: str, offset: int) -> Iterator[People]:
+    if split != "train":
+        raise InputError("LSP-extended has a training split only.")
+    with reading(path := folder / "joints.mat", "LSP-extended's joints"):
+        labels = loadmat(path)["joints"].transpose(2, 0, 1)
+        joints = _picked(np.where(labels[..., 2:] > 0, labels[..., :2] - 1, np.nan), LSP_JOINTS)
+    for number, person in enumerate(joints, 1):
+        yield People(read_colour(folder / "images" / f"im{number:05d}.jpg"), None, person[None])
+
+
+def coco(folder: Path, split: str, offset: int) -> Iterator[People]:
+    """The 2017 layout. Its validation images are the `test` split here."""
+    part = {"train": "train2017", "test": "val2017"}[split]
+    with reading(
+        path := folder / "annotations" / f"person_keypoints_{part}.json", "COCO keypoints"
+    ):
+        content = json.loads(path.read_bytes())
+        files = {image["id"]: image["file_name"] for image in content["images"]}
+        keypoints = next(c["keypoints"] for c in content["categories"] if "keypoints" in c)
+        people = [a for a in content["annotations"] if not a.get("iscrowd") and any(a["keypoints"])]
+        labels = np.array([a["keypoints"] for a in people], float).reshape(
+            len(people), len(keypoints), 3
+        )
+        labels = labels[:, [keypoints.index(name) for name in UPPER_BODY.joints]]
+        names = [files[person["image_id"]] for person in people]
+    joints = np.where(labels[..., 2:] > 0, labels[..., :2], np.nan)
+    for name, rows in _grouped(names).items():
+        yield People(read_colour(folder / part / name), None, joints[rows])
+
+
+READERS: dict[str, Callable[[Path, str, int], Iterator[People]]] = {
+    "flic": flic,
+    "jhmdb": jhmdb,
+    "lsp": lsp,
+    "coco": coco,
+}
+
+
+def people_of(source: Source, offset: int) -> Iterator[People]:
+    if source.name not in READERS:
+        raise unknown("body data set", source.name, READERS)
+    return islice(READERS[source.name](source.folder, source.split, offset), source.frames)
+
+
+def _picked(joints: np.ndarray, columns: list[int]) -> np.ndarray:
+    return np.where(np.array(columns)[:, None] < 0, np.nan, joints[:, columns])
+
+
+def _grouped(names: list[str]) -> dict[str, list[int]]:
+    rows = defaultdict(list)
+    for row, name in enumerate(names):
+        rows[name].append(row)
+    return rows

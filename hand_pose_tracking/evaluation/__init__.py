@@ -1,0 +1,1 @@
+"""Metrics, reports, experiments and benchmarks."""

@@ -1,0 +1,80 @@
+"""The percentage of correct keypoints, by FLIC's protocol."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.io import loadmat
+
+from hand_pose_tracking.body.tracker import BodyTracker
+from hand_pose_tracking.datasets.bodies import People
+from hand_pose_tracking.errors import InputError, reading
+from hand_pose_tracking.skeleton import ELBOWS, HIPS, SHOULDERS, WRISTS
+
+THRESHOLDS = np.arange(21) / 100
+PARTS = {"nose": slice(0, 1), "shoulder": SHOULDERS, "elbow": ELBOWS, "wrist": WRISTS, "hip": HIPS}
+PUBLISHED_JOINTS = [10, 0, 3, 1, 4, 2, 5, 6, 7]
+"""Where a FLIC predictions file, 2 x 11 x people, keeps ours."""
+
+
+def facing(joints: np.ndarray) -> np.ndarray:
+    """Swaps the arms of people (N, 9, 2) whose whole left arm lies left of their right one."""
+    turned = (joints[:, 1:7:2, 0] < joints[:, 2:7:2, 0]).all(1)
+    return np.where(turned[:, None, None], joints[:, [0, 2, 1, 4, 3, 6, 5, 7, 8]], joints)
+
+
+def pck(truth: np.ndarray, predictions: np.ndarray) -> dict[str, Any]:
+    """Distances are over that from the left shoulder to the right hip. NaN predictions are wrong."""
+    scale = np.linalg.norm(truth[:, 1] - truth[:, 8], axis=1)
+    errors = np.linalg.norm(predictions - truth, axis=2) / np.maximum(scale, 1e-9)[:, None]
+    labelled = np.isfinite(truth[..., 0]) & np.isfinite(scale)[:, None]
+    curves = {
+        name: (100 * (errors[:, part][labelled[:, part]][:, None] <= THRESHOLDS).mean(0))
+        .round(2)
+        .tolist()
+        for name, part in PARTS.items()
+        if labelled[:, part].any()
+    }
+    if not curves:
+        raise InputError("Nobody in the data has a labelled left shoulder and right hip.")
+    return {
+        "people": len(truth),
+        "missed": int(np.isnan(predictions).all((1, 2)).sum()),
+        "within_0.1": {name: curve[10] for name, curve in curves.items()},
+        "within_0.2": {name: curve[20] for name, curve in curves.items()},
+        "curves": {"thresholds": THRESHOLDS.tolist(), **curves},
+    }
+
+
+def score_bodies(
+    images: Iterable[People], tracker: BodyTracker, *, torso_given: bool, swap: bool
+) -> dict[str, Any]:
+    """Without the torso, each labelled person is scored by the found one whose neck is nearest."""
+    truths, predictions = [], []
+    for image in images:
+        motion, found = tracker.meter.between(image.rgb, image.other), None
+        for joints, torso in zip(image.joints, image.torsos(), strict=True):
+            if torso is None:
+                continue
+            if torso_given or found is None:
+                tracker.estimator.reset()
+                found = tracker.estimator.update(
+                    image.rgb, motion, 0.0, torso if torso_given else None
+                )
+            distances = [
+                np.linalg.norm(body.pixels[SHOULDERS].mean(0) - torso.neck) for body in found
+            ]
+            truths.append(joints)
+            predictions.append(found[np.argmin(distances)].pixels if found else joints * np.nan)
+    pair = [np.reshape(joints, (-1, 9, 2)) for joints in (truths, predictions)]
+    return pck(*(map(facing, pair) if swap else pair))
+
+
+def score_flic_file(path: Path, truth: np.ndarray) -> dict[str, Any]:
+    """Such files are made for the swapped truth, and are scored as they are stored."""
+    with reading(path, "FLIC predictions: `pred`, 2 x 11 x people"):
+        predictions = loadmat(path)["pred"].T[:, PUBLISHED_JOINTS] - 1.0
+    if len(predictions) != len(truth):
+        raise InputError(f"{path} has {len(predictions)} people, and the labels {len(truth)}.")
+    return pck(facing(truth), predictions)

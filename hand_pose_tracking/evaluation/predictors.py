@@ -1,0 +1,62 @@
+"""Where scored hands come from: a tracker that sees no labels, or a file."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from hand_pose_tracking.datasets.published import Published, in_metres
+from hand_pose_tracking.datasets.tables import read_joints
+from hand_pose_tracking.errors import InputError, reading
+from hand_pose_tracking.evaluation.hand_scores import HandScores, Predictor, conversion
+from hand_pose_tracking.hands.estimator import Hand
+from hand_pose_tracking.images import DepthImage
+from hand_pose_tracking.labelled import LabelledFrame
+from hand_pose_tracking.skeleton import Skeleton
+
+
+def blind(track: Callable[[DepthImage, float], list[Hand]], skeleton: Skeleton) -> Predictor:
+    """Gives a tracker nothing but depth and time."""
+
+    def predict(frame: LabelledFrame) -> list[np.ndarray]:
+        hands = track(frame.depth, frame.stream_stamp)
+        return [conversion(hand.skeleton, skeleton) @ hand.joints for hand in hands]
+
+    return predict
+
+
+def from_jsonl(path: Path, skeleton: Skeleton) -> Predictor:
+    """What `hand-pose track` wrote. A frame that is not in it is missed."""
+    with reading(path, "the .jsonl of `hand-pose track`"), path.open(encoding="utf-8-sig") as file:
+        lines = [json.loads(line) for line in file if line.strip()]
+        stamps = np.array([line["stamp"] for line in lines])
+        hands = [
+            [np.reshape(hand["joints"], (len(skeleton.joints), 3)) for hand in line["hands"]]
+            for line in lines
+        ]
+
+    def predict(frame: LabelledFrame) -> list[np.ndarray]:
+        return [
+            hand
+            for row in np.flatnonzero(np.abs(stamps - frame.stamp) < 1e-3)
+            for hand in hands[row]
+        ]
+
+    return predict
+
+
+def score_table(path: Path, data: Published, frames: int | None) -> HandScores:
+    """Scores a line of u, v, depth in mm for each frame, as the field publishes them. NaN is a miss."""
+    predictions = in_metres(read_joints(path, len(data.skeleton.joints))[1], data.camera)[:frames]
+    if len(predictions) != len(data.joints):
+        raise InputError(
+            f"{path} has {len(predictions)} frames, and the labels {len(data.joints)}."
+        )
+    scores = HandScores(data.skeleton)
+    for truth, prediction in zip(data.joints, predictions, strict=True):
+        scores.add(truth[None], [prediction], farthest=np.inf)
+    for example in scores.worst:
+        if (image := data.images[example.frame]).exists():
+            example.depth = DepthImage(data.read(image), 0.001, data.camera)
+    return scores

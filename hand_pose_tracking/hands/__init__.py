@@ -1,0 +1,1 @@
+"""The stages of hand tracking: find, crop, estimate."""

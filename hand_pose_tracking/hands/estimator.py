@@ -1,0 +1,203 @@
+"""The second stage: joints from crops, with a recurrent state and a side for each hand."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from hand_pose_tracking.clock import FrameClock
+from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.hands import anatomy
+from hand_pose_tracking.hands.cube import CROP_METRES, CROP_PIXELS, MIRRORED
+from hand_pose_tracking.hands.finder import MEMORY_SECONDS, HandCrop
+from hand_pose_tracking.inference.runner import load
+from hand_pose_tracking.inference.weights import open_weights
+from hand_pose_tracking.skeleton import SKELETONS, Skeleton
+
+HALF_CONFIDENT = 0.015
+"""The expected error, in metres, of a joint whose confidence is 0.5."""
+HALF_FITTING = 0.03
+"""The same for the mean over a hand, and the hand's confidence."""
+MOST_EVIDENCE = 40.0
+"""A side's evidence stops growing here, so that even a long mistake is put right in a second."""
+CHANGE_OF_MIND = 5.0
+JUDGE = "dense_rnn"
+"""Tells sides, and hands from other things, for models that have not learned to."""
+
+
+@dataclass(frozen=True)
+class Hand:
+    id: int
+    side: str
+    """"left" or "right"."""
+    confidence: float
+    joints: np.ndarray
+    """(J, 3) metres in the camera's optical frame."""
+    joint_confidence: np.ndarray
+    position: np.ndarray
+    """Of the palm."""
+    orientation: np.ndarray
+    """Quaternion x, y, z, w. The x axis points to the fingers, z out of the back of the hand."""
+    pinch: float
+    grab: float
+    skeleton: Skeleton
+
+    @classmethod
+    def of(
+        cls,
+        id_: int,
+        confidence: float,
+        joints: np.ndarray,
+        joint_confidence: np.ndarray,
+        skeleton: Skeleton,
+        *,
+        right: bool,
+    ) -> "Hand":
+        """With all that follows from the joints."""
+        position, orientation = anatomy.palm_pose(joints, skeleton, right=right)
+        gestures = anatomy.pinch(joints, skeleton), anatomy.grab(joints, skeleton)
+        side = "right" if right else "left"
+        return cls(
+            id_,
+            side,
+            confidence,
+            joints,
+            joint_confidence,
+            position,
+            orientation,
+            *gestures,
+            skeleton,
+        )
+
+
+@dataclass
+class _Estimate:
+    right: bool
+    joints: np.ndarray
+    errors: np.ndarray
+    """Expected, in metres."""
+    state: np.ndarray
+    evidence: float
+    """Log odds of a right hand."""
+    fit: float
+    """How well the judge can make a hand of the crop, from 0 to 1."""
+    age: int
+    idle: float = 0.0
+    shown: bool = False
+
+
+class HandEstimator:
+    def __init__(
+        self,
+        model: str | Path = "dense_rnn",
+        *,
+        device: str = "cpu",
+        threads: int = 1,
+        min_confidence: float = 0.5,
+    ) -> None:
+        weights = open_weights(model)
+        if weights.skeleton not in SKELETONS:
+            raise InputError(f"{model} is not a hand model. Try dense_rnn.")
+        self.skeleton = SKELETONS[weights.skeleton]
+        self.min_confidence = min_confidence
+        self.recurrent = True
+        """False clears the network's state at every frame."""
+        self.network = load(weights, device, threads)
+        self._state_size = weights.preprocessing["state_size"]
+        self._judge = None
+        if not weights.preprocessing["judges"]:
+            judge = open_weights(JUDGE)
+            self._judge = load(judge, device, threads), judge.preprocessing["state_size"]
+        self.reset()
+
+    def reset(self) -> None:
+        self._clock = FrameClock()
+        self._last: dict[int, _Estimate] = {}
+
+    def update(self, crops: list[HandCrop], stamp: float) -> list[Hand]:
+        """The hands of one frame, the most confident first."""
+        for crop in crops:
+            if crop.pixels.shape != (CROP_PIXELS, CROP_PIXELS):
+                raise InputError(f"A crop is {crop.pixels.shape}, not {CROP_PIXELS} pixels square.")
+        interval = self._clock.tick(stamp)
+        for estimate in self._last.values():
+            estimate.idle += np.inf if interval is None else interval
+        # An age that has not grown belongs to a finder that was restarted.
+        ages = {crop.id: crop.age for crop in crops}
+        self._last = {
+            id_: estimate
+            for id_, estimate in self._last.items()
+            if estimate.idle <= 2 * MEMORY_SECONDS and ages.get(id_, np.inf) > estimate.age
+        }
+        known = [(crop, self._last[crop.id]) for crop in crops if crop.id in self._last]
+        requests = [(crop, last.right, last) for crop, last in known]
+        for (crop, last), new in zip(known, self._run(requests), strict=True):
+            total = last.evidence + (new.evidence + crop.right) / 4
+            new.evidence = min(max(total, -MOST_EVIDENCE), MOST_EVIDENCE)
+            if new.evidence * (1 if new.right else -1) < -CHANGE_OF_MIND:
+                (new,) = self._run([(crop, not new.right, None)])
+                new.evidence = total
+            # Slowly, so that a hand lasts through the frames in which it is hidden.
+            new.fit, new.shown = last.fit + 0.15 * (new.fit - last.fit), last.shown
+            self._last[crop.id] = new
+        for crop in crops:
+            if crop.id not in self._last:
+                self._last[crop.id] = self._first_sight(crop)
+        hands = []
+        for crop in crops:
+            estimate = self._last[crop.id]
+            confidence = crop.presence * estimate.fit
+            estimate.shown = confidence >= self.min_confidence * (0.3 if estimate.shown else 1)
+            if estimate.shown:
+                trust = 1 / (1 + (estimate.errors / HALF_CONFIDENT) ** 2)
+                joints = estimate.joints.copy()
+                hands.append(
+                    Hand.of(crop.id, confidence, joints, trust, self.skeleton, right=estimate.right)
+                )
+        return sorted(hands, key=lambda hand: -hand.confidence)
+
+    def _first_sight(self, crop: HandCrop) -> _Estimate:
+        """Tries both sides."""
+        right, left = self._run([(crop, True, None), (crop, False, None)])
+        evidence = (right.evidence + left.evidence + crop.right) / 2 + 10 * (right.fit - left.fit)
+        chosen = right if evidence > 0 else left
+        chosen.evidence = evidence
+        return chosen
+
+    def _run(self, requests: list[tuple[HandCrop, bool, _Estimate | None]]) -> list[_Estimate]:
+        """One batch. The network knows right hands, so left ones go in and come out mirrored."""
+        if not requests:
+            return []
+        size = len(requests)
+        pixels = np.empty((size, 1, CROP_PIXELS, CROP_PIXELS), np.float32)
+        previous = np.zeros((size, len(self.skeleton.joints), 3), np.float32)
+        known, state = (
+            np.zeros((size, 1), np.float32),
+            np.zeros((size, self._state_size), np.float32),
+        )
+        for row, (crop, right, last) in enumerate(requests):
+            pixels[row, 0] = crop.pixels if right else crop.pixels[:, ::-1]
+            if last and self.recurrent:
+                previous[row] = crop.cube.to_cube(last.joints) * (1 if right else MIRRORED)
+                known[row], state[row] = 1, last.state
+        poses, errors, sides, states = self.network(pixels, previous, known, state)
+        judged = errors
+        if self._judge:
+            judge, state_size = self._judge
+            blank = (
+                np.zeros((size, *shape), np.float32) for shape in ((21, 3), (1,), (state_size,))
+            )
+            _, judged, sides, _ = judge(pixels, *blank)
+        fits = 1 / (1 + (judged.sum(1) * (CROP_METRES / 2 / HALF_FITTING / judged.shape[1])) ** 3)
+        return [
+            _Estimate(
+                right,
+                crop.cube.to_camera(poses[row] if right else poses[row] * MIRRORED),
+                errors[row] * (CROP_METRES / 2),
+                states[row],
+                float(sides[row]) * (1 if right else -1),
+                float(fits[row]),
+                crop.age,
+            )
+            for row, (crop, right, _) in enumerate(requests)
+        ]

@@ -1,0 +1,172 @@
+"""The first stage: finds hands in depth frames, follows them, and cuts a crop of each."""
+
+import math
+from dataclasses import dataclass, field
+from itertools import combinations, count
+
+import numpy as np
+
+from hand_pose_tracking.clock import FrameClock
+from hand_pose_tracking.hands.cube import CROP_METRES, CROP_PIXELS, UP, Cube
+from hand_pose_tracking.hands.locator import Sighting, home_in
+from hand_pose_tracking.hands.overview import APART, Overview
+from hand_pose_tracking.images import DepthImage
+from hand_pose_tracking.inference.runner import load
+from hand_pose_tracking.inference.weights import open_weights
+
+SEARCH_EVERY = 6
+"""Frames between searches of the whole image, while all known hands are in sight."""
+DETECTOR_LOGIT = -2.2
+KEEP_LOGIT = -0.5
+SAME_HAND = 0.055
+"""Two centres this near, in metres, are one hand."""
+MEMORY_SECONDS = 0.5
+"""How long a hand that is out of sight keeps its id."""
+FASTEST = 3.0
+"""Metres a second."""
+
+
+@dataclass(frozen=True)
+class HandCrop:
+    id: int
+    age: int
+    """Crops of this hand before this one."""
+    presence: float
+    right: float
+    """The logit, from this frame alone, of its being a right hand."""
+    cube: Cube
+    pixels: np.ndarray
+    """(128, 128) float32 from -1 to 1."""
+
+
+@dataclass
+class _Track:
+    id: int
+    sighting: Sighting
+    centre: np.ndarray
+    heading: np.ndarray
+    velocity: np.ndarray = field(default_factory=lambda: np.zeros(3))
+    right: float = 0.0
+    unseen: float = 0.0
+    """Seconds."""
+    covered: bool = False
+    age: int = 0
+
+    def expected(self, interval: float) -> np.ndarray:
+        return self.centre + self.velocity * min(self.unseen + interval, 0.1)
+
+    def see(self, sighting: Sighting, interval: float) -> None:
+        measured = (sighting.centre - self.centre) / max(self.unseen + interval, 0.02)
+        self.velocity = 0.45 * self.velocity + 0.4 * measured
+        self.heading = 0.35 * self.heading + 0.65 * sighting.heading
+        self.right += 0.2 * (sighting.right - self.right)
+        self.sighting, self.centre, self.unseen, self.covered = sighting, sighting.centre, 0, False
+
+
+class HandFinder:
+    def __init__(
+        self,
+        *,
+        device: str = "cpu",
+        threads: int = 1,
+        max_hands: int = 2,
+        min_presence: float = 0.9,
+        detector: str = "hand_detector",
+        locator: str = "hand_locator",
+    ) -> None:
+        self.max_hands, self.min_presence = max_hands, min_presence
+        self._detect = load(open_weights(detector), device, threads)
+        self._locate = load(open_weights(locator), device, threads)
+        self.reset()
+
+    def reset(self) -> None:
+        self._clock, self._ids = FrameClock(), count()
+        self._tracks: list[_Track] = []
+        self._since_search = 0
+
+    def update(self, depth: DepthImage, stamp: float) -> list[HandCrop]:
+        interval = self._clock.tick(stamp)
+        if interval is None:
+            self._tracks, interval = [], 0.0
+        seen = self._follow(depth, interval)
+        self._since_search += 1
+        due = not seen or len(seen) < len(self._tracks) or self._since_search >= SEARCH_EVERY
+        if due and len(seen) < self.max_hands:
+            self._since_search = 0
+            self._admit(self._search(depth, list(seen.values())), seen, interval)
+        for track in self._tracks:
+            if track.id in seen:
+                track.see(seen[track.id], interval)
+            else:
+                track.unseen += interval
+        self._tracks = [track for track in self._tracks if track.unseen < MEMORY_SECONDS]
+        shown = sorted(
+            (t for t in self._tracks if t.id in seen or t.covered), key=lambda t: t.unseen
+        )
+        return [self._crop(depth, track) for track in shown[: self.max_hands]]
+
+    def _follow(self, depth: DepthImage, interval: float) -> dict[int, Sighting]:
+        """Where the known hands are now, by id."""
+        seen, surprise = {}, {}
+        for track in self._tracks:
+            expected = track.expected(interval)
+            sighting = home_in(self._locate, depth, expected, track.heading)
+            if sighting.presence > (self._entry_logit() if track.unseen else KEEP_LOGIT):
+                seen[track.id] = sighting
+                surprise[track.id] = _mismatch(track, sighting, interval)
+            else:
+                track.covered = sighting.covered
+        for first, second in combinations(sorted(seen, key=surprise.__getitem__), 2):
+            both = first in seen and second in seen
+            if both and math.dist(seen[first].centre, seen[second].centre) < SAME_HAND:
+                del seen[second]
+        return seen
+
+    def _search(self, depth: DepthImage, known: list[Sighting]) -> list[Sighting]:
+        """Hands other than the known ones, the most certain first."""
+        view, found = Overview.of(depth), list(known)
+        logits = self._detect(view.channels()[None])[0][0, 0]
+        for place in view.places(logits, DETECTOR_LOGIT, self.max_hands + 2):
+            if all(math.dist(place, hand.centre) > 0.7 * APART for hand in found):
+                sighting = home_in(self._locate, depth, place, UP, least=2)
+                apart = all(math.dist(sighting.centre, h.centre) > 1.5 * SAME_HAND for h in found)
+                if apart and sighting.presence > self._entry_logit():
+                    found.append(sighting)
+        return sorted(found[len(known) :], key=lambda sighting: -sighting.presence)
+
+    def _admit(self, found: list[Sighting], seen: dict[int, Sighting], interval: float) -> None:
+        """Gives each new sighting to the lost track that it fits, or else to a new one."""
+        for sighting in found[: self.max_hands - len(seen)]:
+            lost = [
+                (mismatch, track)
+                for track in self._tracks
+                if track.id not in seen
+                and (mismatch := _mismatch(track, sighting, interval))
+                < min(0.15 + FASTEST * (track.unseen + interval), 0.4)
+            ]
+            if lost:
+                track = min(lost, key=lambda pair: pair[0])[1]
+                track.heading = sighting.heading
+            else:
+                track = _Track(next(self._ids), sighting, sighting.centre, sighting.heading)
+                self._tracks.append(track)
+            seen[track.id] = sighting
+
+    def _entry_logit(self) -> float:
+        return math.log((self.min_presence + 1e-9) / (1 - self.min_presence + 1e-9))
+
+    @staticmethod
+    def _crop(depth: DepthImage, track: _Track) -> HandCrop:
+        cube = Cube.around(track.expected(0), track.heading, CROP_METRES)
+        presence = (1 - track.unseen / MEMORY_SECONDS) / (1 + math.exp(-track.sighting.presence))
+        right = 0.0 if track.unseen else track.sighting.right
+        track.age += 1
+        return HandCrop(
+            track.id, track.age - 1, presence, right, cube, cube.crop(depth, CROP_PIXELS)
+        )
+
+
+def _mismatch(track: _Track, sighting: Sighting, interval: float) -> float:
+    """Metres between expectation and sighting, and more if they are of different sides."""
+    other_side = -math.tanh(track.right / 2) * math.tanh(sighting.right / 2)
+    return math.dist(track.expected(interval), sighting.centre) + 0.15 * max(other_side, 0)

@@ -1,0 +1,1 @@
+"""Each network, defined once in torch."""

@@ -1,0 +1,54 @@
+"""Rendered scenes as recordings, and as bags with their true joints."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.files import atomic
+from hand_pose_tracking.hands.estimator import Hand
+from hand_pose_tracking.labelled import LabelledFrame
+from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame, Recording
+from hand_pose_tracking.recordings.writers import bag_messages, mcap_writer
+from hand_pose_tracking.skeleton import MEDIAPIPE
+from hand_pose_tracking.synthetic.staged import filmed, staged_scene
+
+TRUTH_TOPIC = "/ground_truth"
+DEMO_SEED = 3
+
+
+def frame_of(labelled: LabelledFrame) -> Frame:
+    return Frame(round(labelled.stamp * NANOSECONDS), depth=labelled.depth)
+
+
+def demo_frames(frames: int) -> Iterator[LabelledFrame]:
+    return filmed(staged_scene(DEMO_SEED, frames, hands=2))
+
+
+def demo_recording(frames: int = 240) -> Recording:
+    return Recording(
+        lambda: map(frame_of, demo_frames(frames)), frames, has_depth=True, has_colour=False
+    )
+
+
+def write_labelled_bag(path: Path, frames: Iterable[LabelledFrame]) -> None:
+    if path.suffix != ".mcap":
+        raise InputError(f"Cannot write {path}. End the bag's name in .mcap.")
+    messages, certain = bag_messages(), np.ones(len(MEDIAPIPE.joints))
+    with atomic(path) as draft, mcap_writer(draft) as write:
+        for labelled in frames:
+            frame, depth = frame_of(labelled), labelled.depth
+            header = messages.header(frame.nanoseconds, frame.frame_id)
+            hands = [
+                Hand.of(number, 1.0, joints, certain, MEDIAPIPE, right=bool(right))
+                for number, (joints, right) in enumerate(
+                    zip(labelled.joints, labelled.right, strict=True)
+                )
+            ]
+            write(
+                "/depth/camera_info",
+                messages.camera_info(header, depth.camera, *depth.pixels.shape[::-1]),
+            )
+            write("/depth/image", messages.depth(header, depth))
+            write(TRUTH_TOPIC, messages.hands(header, hands, MEDIAPIPE))

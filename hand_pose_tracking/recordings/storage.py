@@ -1,0 +1,124 @@
+"""The serialised messages of one bag file, read from its start: no index is needed or kept.
+
+So memory does not grow with the bag, and a file that was cut off gives all that it holds.
+"""
+
+import bz2
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import closing
+from io import BufferedReader, BytesIO
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import lz4.frame
+import zstandard
+from mcap.records import Channel, Message, Schema
+from mcap.stream_reader import StreamReader
+
+from hand_pose_tracking.errors import InputError
+
+MAX_RECORD_BYTES = 2**29
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+class Record(NamedTuple):
+    topic: str
+    kind: str
+    data: bytes
+    ros1: bool = False
+
+
+def records(path: Path, topics: Collection[str] | None) -> Iterator[Record]:
+    """Raises whatever its parser does at the place where a file is damaged."""
+    reader = {".bag": _ros1, ".active": _ros1, ".mcap": _mcap, ".db3": _sqlite}[path.suffix]
+    for record in reader(path, topics):
+        if topics is None or record.topic in topics:
+            packed = not record.ros1 and record.data.startswith(ZSTD_MAGIC)
+            yield (
+                record._replace(data=_bounded(zstandard.open(BytesIO(record.data))))
+                if packed
+                else record
+            )
+
+
+def _bounded(stream: BinaryIO) -> bytes:
+    parts, size = [], 0
+    while part := stream.read(2**22):
+        parts.append(part)
+        if (size := size + len(part)) > MAX_RECORD_BYTES:
+            raise InputError(f"A record unpacks to over {MAX_RECORD_BYTES >> 20} MiB, the limit.")
+    return b"".join(parts)
+
+
+def _mcap(path: Path, topics: Collection[str] | None) -> Iterator[Record]:
+    schemas: dict[int, str] = {}
+    channels: dict[int, tuple[str, str]] = {}
+    with path.open("rb") as file:
+        for record in StreamReader(file, record_size_limit=MAX_RECORD_BYTES).records:
+            if isinstance(record, Schema):
+                schemas[record.id] = record.name
+            elif isinstance(record, Channel):
+                channels[record.id] = (record.topic, schemas.get(record.schema_id, ""))
+            elif isinstance(record, Message):
+                yield Record(*channels[record.channel_id], record.data)
+
+
+def _sqlite(path: Path, topics: Collection[str] | None) -> Iterator[Record]:
+    # A log beside the file holds its last messages. Without one, nothing need be written anywhere.
+    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as database:
+        database.execute(
+            "PRAGMA writable_schema = ON"
+        )  # accepts a file shorter than its header says
+        rows = database.execute("SELECT id, name, type FROM topics")
+        names = {id_: (name, kind) for id_, name, kind in rows if topics is None or name in topics}
+        query = f"SELECT topic_id, data FROM messages WHERE topic_id IN ({','.join('?' * len(names))}) ORDER BY id"
+        for id_, data in database.execute(query, list(names)):
+            yield Record(*names[id_], data)
+
+
+def _ros1(path: Path, topics: Collection[str] | None) -> Iterator[Record]:
+    connections: dict[bytes, tuple[str, str]] = {}
+
+    def walk(stream: BinaryIO) -> Iterator[Record]:
+        while stream.peek(1):  # type: ignore[attr-defined]
+            header = _fields(_block(stream))
+            operation, packing = header[b"op"][0], header.get(b"compression")
+            if operation == 5 and packing == b"none":
+                stream.read(4)  # the chunk's records simply follow, even if it was never closed
+                continue
+            data = _block(stream)
+            if operation == 5:
+                unpack = {b"bz2": bz2.open, b"lz4": lz4.frame.open}[header[b"compression"]]
+                yield from walk(BufferedReader(BytesIO(_bounded(unpack(BytesIO(data))))))
+            elif operation == 7:
+                kind = _fields(data)[b"type"].decode().replace("/", "/msg/")
+                connections[header[b"conn"]] = (header[b"topic"].decode(), kind)
+            elif operation == 2:
+                yield Record(*connections[header[b"conn"]], data, ros1=True)
+
+    with path.open("rb") as file:
+        if file.read(13) != b"#ROSBAG V2.0\n":
+            raise ValueError("it does not begin as a ROS 1 bag does")
+        index = int.from_bytes(_fields(_block(file))[b"index_pos"], "little")
+        _block(file)
+        yield from walk(file)
+        if not 0 < index <= file.tell():
+            raise EOFError("its index is missing")
+
+
+def _block(stream: BinaryIO) -> bytes:
+    prefix = stream.read(4)
+    size = int.from_bytes(prefix, "little")
+    if len(prefix) < 4 or size > MAX_RECORD_BYTES or len(data := stream.read(size)) < size:
+        raise EOFError("a record is incomplete")
+    return data
+
+
+def _fields(header: bytes) -> dict[bytes, bytes]:
+    stream, fields = BytesIO(header), {}
+    while stream.tell() < len(header):
+        name, _, value = _block(stream).partition(b"=")
+        fields[name] = value
+    return fields

@@ -1,0 +1,89 @@
+"""Which topics are a camera's: presets, and the choice among those on a graph or in a bag."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from hand_pose_tracking.errors import InputError
+
+IMAGE, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
+CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
+
+
+@dataclass(frozen=True)
+class Preset:
+    depth: str
+    colour: str
+    aligned: str | None = None
+    """Depth in the colour image's view, where the driver can publish it as a topic of its own."""
+
+
+_ORBBEC = Preset("/camera/depth/image_raw", "/camera/color/image_raw")
+PRESETS = {
+    "realsense": Preset(
+        "/camera/camera/depth/image_rect_raw",
+        "/camera/camera/color/image_raw",
+        "/camera/camera/aligned_depth_to_color/image_raw",
+    ),
+    "orbbec": _ORBBEC,
+    "astra": _ORBBEC,
+    "azure_kinect": Preset("depth/image_raw", "rgb/image_raw", "depth_to_rgb/image_raw"),
+    "zed": Preset("/zed/zed_node/depth/depth_registered", "/zed/zed_node/rgb/color/rect/image"),
+    "oak": Preset("/oak/stereo/image_raw", "/oak/rgb/image_raw"),
+    "kinect2": Preset("/kinect2/sd/image_depth_rect", "/kinect2/sd/image_color_rect"),
+    "gazebo": Preset("/rgbd_camera/depth_image", "/rgbd_camera/image"),
+}
+_TRANSPORT = re.compile(r"/(compressed|compressedDepth|theora|zstd)$")
+_NO_COLOUR = re.compile(r"infra|\bir\b|_ir\b|_ir_|confidence|disparity|debug_image$|/flow$")
+
+
+def looks_like_depth(topic: str) -> bool:
+    """By the last two parts of its name: the rest may be a camera called `depth_cam`."""
+    stream = "/".join(_TRANSPORT.sub("", topic).split("/")[-2:])
+    return (
+        bool(re.search(r"depth(?!_?(cam|sensor))|stereo/", stream)) and "rgb_to_depth" not in stream
+    )
+
+
+def looks_like_colour(topic: str) -> bool:
+    return not looks_like_depth(topic) and not _NO_COLOUR.search(topic)
+
+
+def info_topic(image: str) -> str:
+    """Where image_transport has an image's CameraInfo: beside it."""
+    return re.sub(r"[^/]*$", "camera_info", _TRANSPORT.sub("", image), count=1)
+
+
+def only_camera(topics: Collection[str], kind: str, option: str) -> str | None:
+    """The best of one camera's topics; None if there are none. Several cameras are an error."""
+    known = [name for preset in PRESETS.values() for name in (preset.depth, preset.colour)]
+
+    def rank(topic: str) -> tuple[object, ...]:
+        plain = _TRANSPORT.sub("", topic)
+        preset = any(plain.endswith(name.removeprefix("/camera")) for name in known)
+        return (
+            not preset,
+            "_to_" in topic,
+            plain != topic,
+            "compressedDepth" not in topic,
+            len(topic),
+            topic,
+        )
+
+    if kind == "colour":
+        topics = [topic for topic in topics if re.search("colou?r|rgb", topic)] or topics
+    cameras: dict[str, str] = {}
+    for topic in sorted(topics, key=rank):
+        cameras.setdefault(_camera_of(topic), topic)
+    if len(cameras) > 1:
+        listed = ", ".join(sorted(cameras.values()))
+        raise InputError(f"There are several {kind} cameras: {listed}. Choose one with {option}.")
+    return next(iter(cameras.values()), None)
+
+
+def _camera_of(topic: str) -> str:
+    """A topic's name without the parts that tell one camera's streams apart."""
+    streams = r"(aligned_)?(depth|stereo|colou?r|rgb|sd|q?hd)(_registered|_raw|_to_\w+)?|rect|raw|(left|right)_raw"
+    return "/".join(
+        p for p in _TRANSPORT.sub("", topic).split("/")[:-1] if not re.fullmatch(streams, p)
+    )

@@ -1,0 +1,41 @@
+"""`make demo`: a rendered scene played through both nodes, over DDS."""
+
+import sys
+import time
+from pathlib import Path
+
+from tqdm import tqdm
+
+from hand_pose_tracking.recordings.messages import hands_of
+from hand_pose_tracking.recordings.rendered import demo_recording
+from hand_pose_tracking.recordings.results import Result
+from hand_pose_tracking.recordings.writers import write_results
+from hand_pose_tracking.ros.pipeline import pipeline, summary
+from hand_pose_tracking.skeleton import MEDIAPIPE
+
+
+def main(video: Path) -> None:
+    recording = demo_recording()
+    frames = list(tqdm(recording.frames(), "rendering", recording.count, unit="frame"))
+    with pipeline(frames[0]) as nodes:
+        began = time.monotonic()
+        replies = nodes.play(tqdm(frames, "playing", unit="frame"))["hands"]
+        seconds = time.monotonic() - began
+    results = [
+        Result(f, hands_of(r.message) if r else [], None)
+        for f, r in zip(frames, replies, strict=True)
+    ]
+    write_results(video, results, MEDIAPIPE)
+    figures = summary(replies)
+    print(
+        f"{len(frames) - figures['lost']} of {len(frames)} frames came back, {sum(bool(r.hands) for r in results)} with hands."
+    )
+    print(f"Rate: {(len(frames) - figures['lost']) / seconds:.1f} Hz.")
+    print(
+        f"Latency from image to hands: median {figures['median_ms']:.1f} ms, 99th percentile {figures['p99_ms']:.1f} ms."
+    )
+    print(f"Wrote {video}.")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

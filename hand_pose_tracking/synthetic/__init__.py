@@ -1,0 +1,1 @@
+"""Rendered people in rooms, as depth cameras see them."""

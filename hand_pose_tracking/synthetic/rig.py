@@ -1,0 +1,147 @@
+"""Skinned meshes and the hand's kinematics.
+
+A right hand's frame has its origin at the wrist, y towards the fingers and z out of the back of the
+hand, so the thumb lies at negative x. Every bone's frame is the same: y along it, bending to -z.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+RIG_FILE = Path(__file__).with_name("rig.npz")
+DIGITS = np.arange(1, 21).reshape(5, 4)
+"""The joints of each digit, thumb first."""
+ROLL, FLEX, SPREAD, TWIST, MIDDLE, END = range(6)
+"""A digit's angles: four at its base, applied in this order, then its two hinges."""
+
+
+@dataclass(frozen=True)
+class Mesh:
+    vertices: np.ndarray
+    faces: np.ndarray
+    bones: np.ndarray
+    """(V, 4): the bones that move each vertex."""
+    weights: np.ndarray
+
+
+@dataclass(frozen=True)
+class HandRig:
+    """A right hand. Its bones are the forearm, the palm and three for each digit."""
+
+    mesh: Mesh
+    joints: np.ndarray
+    """(21, 3) at rest, in MediaPipe's order."""
+    frames: np.ndarray
+    """(5, 3, 3, 3): the axes of the digits' bones at rest."""
+
+    def digits(self, angles: np.ndarray, which: slice = np.s_[:]) -> tuple[np.ndarray, np.ndarray]:
+        """Joints (..., D, 4, 3) and bone axes (..., D, 3, 3, 3) for angles (..., D, 6)."""
+        rest = self.joints[DIGITS[which]]
+        lengths = np.linalg.norm(np.diff(rest, axis=1), axis=-1, keepdims=True)
+        base = (
+            turn(1, angles[..., ROLL])
+            @ turn(0, -angles[..., FLEX])
+            @ turn(2, angles[..., SPREAD])
+            @ turn(1, angles[..., TWIST])
+        )
+        bends = np.cumsum(angles[..., TWIST:] * (0, 1, 1), axis=-1)
+        axes = base[..., None, :, :] @ turn(0, -bends)
+        steps = np.cumsum(axes[..., 1] * lengths, axis=-2)
+        return rest[:, :1] + np.concatenate([0 * steps[..., :1, :], steps], axis=-2), axes
+
+    def pose(self, angles: np.ndarray, wrist: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Joints (T, 21, 3) and bone transforms (T, 17, 4, 4), in the hand's frame.
+
+        `wrist` (T, 3, 3) is the hand's rotation in the forearm's frame.
+        """
+        joints, axes = self.digits(angles)
+        rotations = axes @ self.frames.swapaxes(-1, -2)
+        shifts = joints[:, :, :3] - (rotations @ self.joints[DIGITS[:, :3], :, None])[..., 0]
+        forearm = affine(wrist.swapaxes(-1, -2), np.zeros(3))[:, None]
+        palm = np.broadcast_to(np.eye(4), forearm.shape)
+        bones = np.concatenate([forearm, palm, affine(rotations, shifts).reshape(-1, 15, 4, 4)], 1)
+        return np.pad(joints.reshape(-1, 20, 3), ((0, 0), (1, 0), (0, 0))), bones
+
+
+@dataclass(frozen=True)
+class BodyRig:
+    """A person without arms, facing -z with y down. Its bones: trunk, head, thighs, shins."""
+
+    mesh: Mesh
+    pivots: np.ndarray
+    """The right shoulder, the neck, a hip and a knee. The origin is between the shoulders."""
+
+
+def turn(axis: int, angle: np.ndarray | float) -> np.ndarray:
+    """Rotation matrices (..., 3, 3) about x, y or z."""
+    first, second = (axis + 1) % 3, (axis + 2) % 3
+    sine = np.sin(angle)
+    matrix = np.zeros((*np.shape(angle), 3, 3))
+    matrix[..., axis, axis] = 1
+    matrix[..., first, first] = matrix[..., second, second] = np.cos(angle)
+    matrix[..., second, first], matrix[..., first, second] = sine, -sine
+    return matrix
+
+
+def affine(linear: np.ndarray, shift: np.ndarray) -> np.ndarray:
+    """Homogeneous transforms (..., 4, 4)."""
+    matrix = np.zeros((*np.broadcast_shapes(linear.shape[:-2], shift.shape[:-1]), 4, 4))
+    matrix[..., :3, :3], matrix[..., :3, 3], matrix[..., 3, 3] = linear, shift, 1
+    return matrix
+
+
+def apply(transform: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Transforms (..., 4, 4) applied to points (..., N, 3)."""
+    return points @ transform[..., :3, :3].swapaxes(-1, -2) + transform[..., None, :3, 3]
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12)
+
+
+def axes_along(y: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """Axes (..., 3, 3) with this y, and an x as near to the given one as can be."""
+    y = unit(y)
+    x = unit(x - y * np.sum(x * y, axis=-1, keepdims=True))
+    return np.stack(np.broadcast_arrays(x, y, np.cross(x, y)), axis=-1)
+
+
+def strongest_bones(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`Mesh.bones` and `Mesh.weights` from a weight for every vertex and bone."""
+    bones = np.argsort(-weights, axis=1)[:, :4]
+    kept = np.take_along_axis(weights, bones, axis=1)
+    return bones.astype(np.int32), kept / kept.sum(axis=1, keepdims=True)
+
+
+@cache
+def _arrays() -> dict[str, np.ndarray]:
+    with np.load(RIG_FILE) as file:
+        return {
+            name: array.astype(float if array.dtype.kind == "f" else np.int32)
+            for name, array in file.items()
+        }
+
+
+def _mesh(part: str, vertices: np.ndarray) -> Mesh:
+    return Mesh(vertices, *(_arrays()[f"{part}_{key}"] for key in ("faces", "bones", "weights")))
+
+
+def random_rigs(rng: np.random.Generator) -> tuple[HandRig, BodyRig]:
+    """One person: a blend of two stored shapes, with the hand resized and reproportioned."""
+    arrays = _arrays()
+    first, second = rng.integers(len(arrays["hand_joints"]), size=2)
+    share = rng.uniform(-0.1, 0.5)
+
+    def blend(name: str) -> np.ndarray:
+        return arrays[name][first] * (1 - share) + arrays[name][second] * share
+
+    stretch = rng.uniform(0.8, 1.24) * rng.normal(1, (0.045, 0.03, 0.07))
+    joints = blend("hand_joints") * stretch
+    frames = axes_along(np.diff(joints[DIGITS], axis=1), blend("hand_hinges"))
+    build = rng.uniform((0.92, 0.92, 0.95), (1.12, 1.05, 1.25))
+    return (
+        HandRig(_mesh("hand", blend("hand_vertices") * stretch), joints, frames),
+        BodyRig(_mesh("body", blend("body_vertices") * build), blend("body_pivots") * build),
+    )

@@ -1,0 +1,92 @@
+"""Writes a network as safetensors and ONNX, and checks that the two agree."""
+
+import copy
+import hashlib
+import json
+import logging
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from safetensors.torch import save
+
+from hand_pose_tracking.files import atomic
+from hand_pose_tracking.inference.runner import load
+from hand_pose_tracking.inference.torch_runner import TorchRunner
+from hand_pose_tracking.inference.weights import CARD_KEY, FORMAT_VERSION, open_weights
+from hand_pose_tracking.networks.layers import Network
+
+HALF_FROM = 4096
+"""Tensors of this many numbers are stored in half precision."""
+
+
+def export(network: Network, card: dict[str, Any], path: Path) -> None:
+    """`card` has the fields of `Weights`, but for the path."""
+    network = copy.deepcopy(network).cpu().to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+    tensors = {
+        name: (tensor.half() if tensor.numel() >= HALF_FROM else tensor).contiguous()
+        for name, tensor in network.state_dict().items()
+    }
+    stored = save(tensors, {CARD_KEY: json.dumps({"format_version": FORMAT_VERSION, **card})})
+    graph = _graph(network)
+    _point_at(graph, stored, path.name)
+    with atomic(path) as draft, atomic(path.with_suffix(".onnx")) as graph_draft:
+        draft.write_bytes(stored)
+        graph_draft.write_bytes(graph.SerializeToString())
+        draft.with_suffix(".onnx").write_bytes(graph.SerializeToString())
+        _check(draft, [tensor.numpy() for tensor in network.example().values()])
+
+
+def _graph(network: Network) -> onnx.ModelProto:
+    example, free = network.example(), torch.export.Dim.DYNAMIC
+    axes = {0: free, 2: free, 3: free} if network.free_size else {0: free}
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        # Unoptimised, the graph's tensors are the stored ones. ONNX Runtime folds them on loading.
+        program = torch.onnx.export(
+            network,
+            tuple(example.values()),
+            input_names=list(example),
+            dynamic_shapes=[axes] * len(example),
+            opset_version=18,
+            optimize=False,
+            verbose=False,
+        )
+    assert program is not None
+    model = program.model_proto
+    model.ir_version = 9  # which older ONNX Runtimes read too
+    del model.graph.value_info[:]
+    graph = model.graph
+    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+        del part.metadata_props[:]  # stack traces, with the trainer's paths
+    return model
+
+
+def _point_at(model: onnx.ModelProto, stored: bytes, file_name: str) -> None:
+    """Replaces the graph's large tensors by references into the safetensors file."""
+    start = 8 + int.from_bytes(stored[:8], "little")
+    header = json.loads(stored[8:start])
+    for tensor in model.graph.initializer:
+        name = tensor.name
+        if header.get(name, {}).get("dtype") != "F16":
+            continue
+        begin, end = header[name]["data_offsets"]
+        onnx.external_data_helper.set_external_data(tensor, file_name, start + begin, end - begin)
+        tensor.ClearField("raw_data")
+        tensor.name, tensor.data_type = f"{name}.half", onnx.TensorProto.FLOAT16
+        widen = onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
+        model.graph.node.insert(0, widen)
+    model.metadata_props.add(key="sha256", value=hashlib.sha256(stored).hexdigest())
+
+
+def _check(path: Path, inputs: list[np.ndarray]) -> None:
+    weights = open_weights(path)
+    pairs = zip(load(weights)(*inputs), TorchRunner(weights, "cpu")(*inputs), strict=True)
+    for exported, original in pairs:
+        np.testing.assert_allclose(
+            exported, original, 1e-2, 1e-3, err_msg="ONNX differs from torch"
+        )

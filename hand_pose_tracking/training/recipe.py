@@ -1,0 +1,77 @@
+"""A recipe: everything that decides a training run."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from hand_pose_tracking.datasets.sources import Source
+from hand_pose_tracking.errors import InputError, unknown
+from hand_pose_tracking.inference.weights import shipped
+from hand_pose_tracking.settings import fill, read_yaml
+
+CHOICES = {
+    "optimizer": ("muon", "adamw", "sgd"),
+    "schedule": ("trapezoid", "exponential"),
+    "precision": ("mixed", "full"),
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    network: str
+    data: Source
+    validation: Source | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    """For the network's constructor."""
+    task: dict[str, Any] = field(default_factory=dict)
+    """For the network's batches and loss."""
+    init: str | None = None
+    """Weights to start from. Tensors whose name and shape fit are taken."""
+    seed: int = 0
+    steps: int | None = None
+    epochs: int | None = None
+    batch: int = 128
+    """Over all processes."""
+    optimizer: str = "muon"
+    learning_rate: float = 0.002
+    momentum: float = 0.9
+    nesterov: bool = False
+    weight_decay: float = 0.05
+    schedule: str = "trapezoid"
+    decay: float = 0.95
+    """For each epoch of the exponential schedule."""
+    precision: str = "mixed"
+    minutes: float | None = None
+    checkpoint_steps: int = 500
+
+    def __post_init__(self) -> None:
+        for key, choices in CHOICES.items():
+            if getattr(self, key) not in choices:
+                raise unknown(key, getattr(self, key), choices)
+        if (self.steps is None) == (self.epochs is None):
+            raise InputError("A recipe needs either `steps` or `epochs`.")
+        for key in ("steps", "epochs", "batch", "learning_rate", "minutes", "checkpoint_steps"):
+            if (value := getattr(self, key)) is not None and not value > 0:
+                raise InputError(f"The recipe's `{key}` must be positive, not {value}.")
+
+
+def read_recipe(recipe: str | Path, changes: list[str]) -> Recipe:
+    """A file, or the name of a shipped one, with changes such as `data.path=/data/nyu`."""
+    names = {path.stem: path for path in (shipped("config") / "recipes").glob("*.yaml")}
+    path = names.get(str(recipe), Path(recipe))
+    if not path.suffix:
+        raise unknown("recipe", recipe, names)
+    values = read_yaml(path, "a training recipe")
+    for change in changes:
+        keys, equals, text = change.partition("=")
+        *parents, key = keys.split(".")
+        section = values
+        try:
+            for parent in parents:
+                section = section.setdefault(parent, {})
+            section[key] = yaml.safe_load(text if equals else "[")
+        except (yaml.YAMLError, TypeError, AttributeError):
+            raise InputError(f"Cannot apply '{change}'. Write KEY=VALUE, as in seed=1.") from None
+    return fill(Recipe, values, str(path))

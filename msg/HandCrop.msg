@@ -1,0 +1,12 @@
+uint32 id
+# Crops of this hand before this one.
+uint32 age
+float64 presence
+# This frame's log odds of a right hand.
+float64 right
+# The cube: its centre and edge in metres, and its axes as the columns of a row-major matrix.
+float64[3] centre
+float64[9] rotation
+float64 edge
+# 128 rows of 128 depths, from -1 at the cube's front to 1 at its rear and where there is none.
+float32[] pixels
