@@ -11,7 +11,7 @@
     threads: 1
     model: dense_rnn
     max_hands: 2
-    min_presence: 0.9
+    min_presence: 0.95
     min_hand_confidence: 0.5
     publish_tf: true
     body_model: modeep_fast

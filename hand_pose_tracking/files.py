@@ -30,6 +30,7 @@ def atomic(path: Path) -> Iterator[Path]:
 def protect(output: Path, *inputs: Path | None) -> None:
     """Refuses an output that is an input, or would become part of one."""
     for source in filter(None, inputs):
+        source = source.parent if source.name == "metadata.yaml" else source
         part_of_bag = (
             source.is_dir()
             and output.suffix == ".mcap"

@@ -80,7 +80,7 @@ class DepthImage:
         if nearest == np.inf:
             return "All depth is invalid. Is the camera covered, or everything out of its range?"
         if nearest > FARTHEST_METRES or np.nanmax(self.pixels[::8, ::8]) * self.unit < 0.05:
-            return f"Implausible units: the nearest surface is {nearest:.3g} m away. Check the depth unit."
+            return f"Implausible units: depth starts at {nearest:.3g} m. Check the depth unit."
         return None
 
 
@@ -97,7 +97,7 @@ def check_size(width: int, height: int) -> None:
 def decode_file(data: bytes | memoryview | np.ndarray) -> np.ndarray:
     """The pixels of an image file, as stored (colour as BGR). The size is checked first."""
     try:
-        size = Image.open(BytesIO(data)).size
+        size = Image.open(BytesIO(np.frombuffer(data, np.uint8).data)).size
     except Image.DecompressionBombError:
         raise InputError(f"The image is over the limit of {MAX_PIXELS:,} pixels.") from None
     except (OSError, ValueError):

@@ -1,6 +1,7 @@
 uint32 id
 # Crops of this hand before this one.
 uint32 age
+# The log odds of there being a hand.
 float64 presence
 # This frame's log odds of a right hand.
 float64 right

@@ -3,7 +3,7 @@ init: paper_cnn
 data: {name: rendered_clips, frames: 64000, seed: 1}
 validation: {name: rendered_clips, frames: 4096, seed: 1000}
 task: {passes: 1}
-steps: 1500
+steps: 1200
 batch: 64
-learning_rate: 0.005
+learning_rate: 0.003
 weight_decay: 0.01

@@ -9,6 +9,6 @@ task:
   still: 0.25
   variety: 1.0
   imagenet: true
-steps: 12000
+steps: 8000
 batch: 48
 learning_rate: 0.0015

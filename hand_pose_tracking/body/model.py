@@ -55,7 +55,7 @@ class BodyModel:
     def search(
         self, rgb: np.ndarray, feature: np.ndarray, level: int, least: float
     ) -> list[tuple[float, Torso]]:
-        """Torsos and their probabilities, in the frame shrunk to the area of `level` rows at 4:3."""
+        """Probabilities and torsos, in the frame shrunk to the area of `level` rows at 4:3."""
         height, width = rgb.shape[:2]
         scale = min(level / math.sqrt(0.75 * height * width), LONGEST_SEARCH / max(height, width))
         across, down = (32 * math.ceil(side * scale / 32 - 1e-6) for side in (width, height))

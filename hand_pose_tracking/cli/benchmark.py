@@ -103,6 +103,6 @@ def _topics(
             for _, rgb in video_frames(options.videos[0])
         )
         frames = [replace(frame, depth=None, rgb=next(colours)) for frame in frames]
-    settings = machine | {"body_model" if body else "model": model}
+    settings: dict[str, Any] = machine | {"body_model" if body else "model": model}
     with pipeline(frames[0], "body" if body else "hands", **settings) as nodes:
         return summary(nodes.play(frames, options.rate / 30)["bodies" if body else "hands"])

@@ -20,7 +20,8 @@ UNLABELLED = ("fingerspelling", "real_hands")
 def add_arguments(parser: ArgumentParser) -> None:
     add_data(
         parser,
-        "hands: nyu, icvl, msra, bag, rendered_motion, rendered_clips, fingerspelling, real_hands; bodies: flic, jhmdb, lsp, coco",
+        "hands: nyu, icvl, msra, bag, rendered_motion, rendered_clips, "
+        "fingerspelling, real_hands; bodies: flic, jhmdb, lsp, coco",
     )
     subject = parser.add_mutually_exclusive_group()
     subject.add_argument("--model", help="a name or a path (default: dense_rnn or modeep_fast)")

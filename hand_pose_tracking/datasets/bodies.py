@@ -62,7 +62,12 @@ def flic(folder: Path, split: str, offset: int) -> Iterator[People]:
         {offset, *range(-FLIC_NEIGHBOURS, FLIC_NEIGHBOURS + 1)} - {0}, key=lambda s: abs(s - offset)
     )
     present = {path.name for path in (folder / "images").glob("*.jpg")}
+    # A few images have people of both splits, or follow an image of the other split.
+    held_out = set(flic_labels(folder, "test")[0] if split == "train" else ())
+    present -= held_out
     for name, rows in _grouped(names).items():
+        if name in held_out:
+            continue
         movie, _, number = Path(name).stem.rpartition("-")
         others = [n for step in steps if (n := f"{movie}-{int(number) + step:08d}.jpg") in present]
         other = read_colour(folder / "images" / others[0]) if others else None

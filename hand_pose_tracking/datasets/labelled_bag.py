@@ -56,11 +56,8 @@ class LabelledBag:
         for frame in bag_recording(
             self._bag, None, CameraSettings(), self._source.depth_topic, None, "hands"
         ).frames():
-            nearest = int(
-                stamps[
-                    min(np.searchsorted(stamps, frame.nanoseconds - SAME_STAMP), len(stamps) - 1)
-                ]
-            )
+            row = int(np.searchsorted(stamps, frame.nanoseconds - SAME_STAMP))
+            nearest = int(stamps[min(row, len(stamps) - 1)])
             if frame.depth and abs(nearest - frame.nanoseconds) <= SAME_STAMP:
                 used += 1
                 yield LabelledFrame(frame.depth, *truth[nearest], stamp=frame.stamp)

@@ -104,5 +104,6 @@ def _close_ups(source: Source) -> Iterator[LabelledFrame]:
                 )
     if exposures and np.median(exposures) < 0.3:
         raise InputError(
-            f"The labels of {source.path} do not lie on the hands in its images. Check their units and frame."
+            f"The labels of {source.path} do not lie on the hands in its images. "
+            "Check their units and frame."
         )

@@ -15,7 +15,8 @@ def read_joints(path: Path, joints: int) -> tuple[list[str], np.ndarray]:
     """
     with reading(path, "a text file of joints"):
         lines = path.read_text("utf-8-sig").splitlines()
-    names, rows, stated = [], [], None
+    rows: list[list[float]] = []
+    names, stated = [], None
     for number, line in enumerate(lines, 1):
         words = re.findall(r"[^\s,;]+", line.partition("#")[0])
         if not rows and len(words) == 1 and words[0].isdigit():
@@ -24,7 +25,7 @@ def read_joints(path: Path, joints: int) -> tuple[list[str], np.ndarray]:
             names.append(words.pop(0) if re.search(r"\.[A-Za-z]{3}$", words[0]) else "")
             if len(words) != 3 * joints:
                 raise InputError(
-                    f"{path}, line {number}: {len(words)} values, not the {3 * joints} of {joints} joints. "
+                    f"{path}, line {number}: {len(words)} values, not 3 for {joints} joints. "
                     "Is it cut off, written with decimal commas, or of another data set?"
                 )
             try:

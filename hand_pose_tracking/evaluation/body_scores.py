@@ -20,12 +20,12 @@ PUBLISHED_JOINTS = [10, 0, 3, 1, 4, 2, 5, 6, 7]
 
 def facing(joints: np.ndarray) -> np.ndarray:
     """Swaps the arms of people (N, 9, 2) whose whole left arm lies left of their right one."""
-    turned = (joints[:, 1:7:2, 0] < joints[:, 2:7:2, 0]).all(1)
+    turned = np.asarray((joints[:, 1:7:2, 0] < joints[:, 2:7:2, 0]).all(1))
     return np.where(turned[:, None, None], joints[:, [0, 2, 1, 4, 3, 6, 5, 7, 8]], joints)
 
 
 def pck(truth: np.ndarray, predictions: np.ndarray) -> dict[str, Any]:
-    """Distances are over that from the left shoulder to the right hip. NaN predictions are wrong."""
+    """Distances are over that from the left shoulder to the right hip. NaN is wrong."""
     scale = np.linalg.norm(truth[:, 1] - truth[:, 8], axis=1)
     errors = np.linalg.norm(predictions - truth, axis=2) / np.maximum(scale, 1e-9)[:, None]
     labelled = np.isfinite(truth[..., 0]) & np.isfinite(scale)[:, None]

@@ -37,7 +37,8 @@ def conversion(given: Skeleton, wanted: Skeleton) -> np.ndarray:
     """The matrix that takes one skeleton's joints to another's."""
     if given != wanted and given != MEDIAPIPE:
         raise InputError(
-            f"The model has the skeleton {given.name} and the data {wanted.name}. Use matching data."
+            f"The model has the skeleton {given.name} and the data {wanted.name}. "
+            "Use matching data."
         )
     rows = [[name] if name in given.joints else STAND_INS[name] for name in wanted.joints]
     return np.array([[names.count(joint) / len(names) for joint in given.joints] for names in rows])

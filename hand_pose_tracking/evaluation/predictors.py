@@ -47,7 +47,7 @@ def from_jsonl(path: Path, skeleton: Skeleton) -> Predictor:
 
 
 def score_table(path: Path, data: Published, frames: int | None) -> HandScores:
-    """Scores a line of u, v, depth in mm for each frame, as the field publishes them. NaN is a miss."""
+    """Scores a line of u, v, depth in mm for each frame, as papers publish. NaN is a miss."""
     predictions = in_metres(read_joints(path, len(data.skeleton.joints))[1], data.camera)[:frames]
     if len(predictions) != len(data.joints):
         raise InputError(

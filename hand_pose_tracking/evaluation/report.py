@@ -47,7 +47,7 @@ class Report:
             for t, row in zip(tags, cells, strict=True)
         )
         self._html.append(
-            f"<h2>{escape(heading)}</h2><table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+            f"<h2>{escape(heading)}</h2><table><tr>{'</tr><tr>'.join(lines)}</tr></table>"
         )
         if main:
             widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
@@ -87,12 +87,13 @@ class Report:
         self._pictures[name] = png
         self._html += [f"<h2>{escape(heading)}</h2>"] if heading else []
         self._html.append(
-            f'<img alt="{escape(name)}" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
+            f'<img alt="{name}" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
         )
 
     def write(self, folder: Path) -> None:
         title = escape(self.title)
-        page = f'<!doctype html><meta charset="utf-8"><title>{title}</title><style>{STYLE}</style><h1>{title}</h1>'
+        page = f'<!doctype html><meta charset="utf-8"><title>{title}</title>'
+        page += f"<style>{STYLE}</style><h1>{title}</h1>"
         files = {
             "report.json": json.dumps({"title": self.title, **self.figures}, indent=1).encode(),
             "report.html": "\n".join([page, *self._html]).encode(),

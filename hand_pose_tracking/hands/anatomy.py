@@ -18,7 +18,7 @@ def heading(joints: np.ndarray, skeleton: Skeleton) -> np.ndarray:
 def palm_pose(
     joints: np.ndarray, skeleton: Skeleton, *, right: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Position and quaternion (x, y, z, w): x towards the fingers, z out of the back of the hand."""
+    """Position and quaternion (x, y, z, w): x to the fingers, z out of the back of the hand."""
     root, *bases = joints[[skeleton.root, *(finger[0] for finger in skeleton.fingers[1:])]]
     knuckles = (bases[0] + bases[1] + bases[2] + bases[3]) / 4
     leftwards = bases[0] - bases[3] if right else bases[3] - bases[0]
@@ -49,7 +49,7 @@ def _ramp(value: float, *, zero: float, one: float) -> float:
 
 
 def is_right(joints: np.ndarray, skeleton: Skeleton) -> bool:
-    """Whether many poses (N, J, 3) of one hand show a right one: fingers curl to the palm's side."""
+    """Whether many poses (N, J, 3) of one hand show a right one: fingers curl to the palm."""
     bases, tips = (joints[:, [finger[end] for finger in skeleton.fingers]] for end in (0, -1))
     back = np.cross(bases[:, 4] - bases[:, 1], heading(joints, skeleton))
     return bool(np.sum((tips - bases) * back[:, None]) < 0)

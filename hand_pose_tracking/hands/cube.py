@@ -69,7 +69,7 @@ class Cube:
 
 
 def axes_towards(forward: np.ndarray, up: np.ndarray) -> np.ndarray:
-    """The axes, as columns, of an optical frame with this z, and its -y as near to `up` as can be."""
+    """The axes, as columns, of an optical frame with this z, and its -y nearest to `up`."""
     # Scalar arithmetic: numpy's overhead on three numbers is ten times the work.
     zx, zy, zz = (forward / math.hypot(*forward)).tolist()
     ux, uy, uz = up.tolist()

@@ -1,5 +1,7 @@
 """The second stage: joints from crops, with a recurrent state and a side for each hand."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,8 +18,8 @@ from hand_pose_tracking.skeleton import SKELETONS, Skeleton
 
 HALF_CONFIDENT = 0.015
 """The expected error, in metres, of a joint whose confidence is 0.5."""
-HALF_FITTING = 0.03
-"""The same for the mean over a hand, and the hand's confidence."""
+USUAL_ERROR = 0.0075
+"""What the judge expects of a clear hand. Of other things it expects two to twenty times that."""
 MOST_EVIDENCE = 40.0
 """A side's evidence stops growing here, so that even a long mistake is put right in a second."""
 CHANGE_OF_MIND = 5.0
@@ -29,7 +31,7 @@ JUDGE = "dense_rnn"
 class Hand:
     id: int
     side: str
-    """"left" or "right"."""
+    """`left` or `right`."""
     confidence: float
     joints: np.ndarray
     """(J, 3) metres in the camera's optical frame."""
@@ -80,8 +82,9 @@ class _Estimate:
     evidence: float
     """Log odds of a right hand."""
     fit: float
-    """How well the judge can make a hand of the crop, from 0 to 1."""
+    """The log of the usual error over the one that the judge expects."""
     age: int
+    confidence: float = 0.0
     idle: float = 0.0
     shown: bool = False
 
@@ -116,9 +119,6 @@ class HandEstimator:
 
     def update(self, crops: list[HandCrop], stamp: float) -> list[Hand]:
         """The hands of one frame, the most confident first."""
-        for crop in crops:
-            if crop.pixels.shape != (CROP_PIXELS, CROP_PIXELS):
-                raise InputError(f"A crop is {crop.pixels.shape}, not {CROP_PIXELS} pixels square.")
         interval = self._clock.tick(stamp)
         for estimate in self._last.values():
             estimate.idle += np.inf if interval is None else interval
@@ -138,7 +138,8 @@ class HandEstimator:
                 (new,) = self._run([(crop, not new.right, None)])
                 new.evidence = total
             # Slowly, so that a hand lasts through the frames in which it is hidden.
-            new.fit, new.shown = last.fit + 0.15 * (new.fit - last.fit), last.shown
+            new.confidence = last.confidence + 0.12 * (_confidence(crop, new) - last.confidence)
+            new.shown = last.shown
             self._last[crop.id] = new
         for crop in crops:
             if crop.id not in self._last:
@@ -146,8 +147,8 @@ class HandEstimator:
         hands = []
         for crop in crops:
             estimate = self._last[crop.id]
-            confidence = crop.presence * estimate.fit
-            estimate.shown = confidence >= self.min_confidence * (0.3 if estimate.shown else 1)
+            confidence = estimate.confidence
+            estimate.shown = confidence >= self.min_confidence * (0.4 if estimate.shown else 1)
             if estimate.shown:
                 trust = 1 / (1 + (estimate.errors / HALF_CONFIDENT) ** 2)
                 joints = estimate.joints.copy()
@@ -159,12 +160,12 @@ class HandEstimator:
     def _first_sight(self, crop: HandCrop) -> _Estimate:
         """Tries both sides."""
         right, left = self._run([(crop, True, None), (crop, False, None)])
-        evidence = (right.evidence + left.evidence + crop.right) / 2 + 10 * (right.fit - left.fit)
+        evidence = (right.evidence + left.evidence + crop.right) / 2 + 3 * (right.fit - left.fit)
         chosen = right if evidence > 0 else left
-        chosen.evidence = evidence
+        chosen.evidence, chosen.confidence = evidence, _confidence(crop, chosen)
         return chosen
 
-    def _run(self, requests: list[tuple[HandCrop, bool, _Estimate | None]]) -> list[_Estimate]:
+    def _run(self, requests: Sequence[tuple[HandCrop, bool, _Estimate | None]]) -> list[_Estimate]:
         """One batch. The network knows right hands, so left ones go in and come out mirrored."""
         if not requests:
             return []
@@ -188,7 +189,6 @@ class HandEstimator:
                 np.zeros((size, *shape), np.float32) for shape in ((21, 3), (1,), (state_size,))
             )
             _, judged, sides, _ = judge(pixels, *blank)
-        fits = 1 / (1 + (judged.sum(1) * (CROP_METRES / 2 / HALF_FITTING / judged.shape[1])) ** 3)
         return [
             _Estimate(
                 right,
@@ -196,8 +196,13 @@ class HandEstimator:
                 errors[row] * (CROP_METRES / 2),
                 states[row],
                 float(sides[row]) * (1 if right else -1),
-                float(fits[row]),
+                math.log(USUAL_ERROR * judged.shape[1] / (CROP_METRES / 2 * judged[row].sum())),
                 crop.age,
             )
             for row, (crop, right, _) in enumerate(requests)
         ]
+
+
+def _confidence(crop: HandCrop, estimate: _Estimate) -> float:
+    """Either network alone takes some heads and clutter for hands, but seldom the same ones."""
+    return 0.5 + 0.5 * math.tanh((0.5 * crop.presence + 4 * estimate.fit) / 2)

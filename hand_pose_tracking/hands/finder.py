@@ -18,6 +18,8 @@ SEARCH_EVERY = 6
 """Frames between searches of the whole image, while all known hands are in sight."""
 DETECTOR_LOGIT = -2.2
 KEEP_LOGIT = -0.5
+SURE_LOGIT = 5.0
+"""Below this, a followed hand may be none, and gives way to a clearer one."""
 SAME_HAND = 0.055
 """Two centres this near, in metres, are one hand."""
 MEMORY_SECONDS = 0.5
@@ -32,6 +34,7 @@ class HandCrop:
     age: int
     """Crops of this hand before this one."""
     presence: float
+    """The logit of there being a hand, when it was last in sight."""
     right: float
     """The logit, from this frame alone, of its being a right hand."""
     cube: Cube
@@ -70,7 +73,7 @@ class HandFinder:
         device: str = "cpu",
         threads: int = 1,
         max_hands: int = 2,
-        min_presence: float = 0.9,
+        min_presence: float = 0.95,
         detector: str = "hand_detector",
         locator: str = "hand_locator",
     ) -> None:
@@ -91,7 +94,8 @@ class HandFinder:
         seen = self._follow(depth, interval)
         self._since_search += 1
         due = not seen or len(seen) < len(self._tracks) or self._since_search >= SEARCH_EVERY
-        if due and len(seen) < self.max_hands:
+        weakest = min((sighting.presence for sighting in seen.values()), default=0)
+        if due and (len(seen) < self.max_hands or weakest < SURE_LOGIT):
             self._since_search = 0
             self._admit(self._search(depth, list(seen.values())), seen, interval)
         for track in self._tracks:
@@ -136,7 +140,13 @@ class HandFinder:
 
     def _admit(self, found: list[Sighting], seen: dict[int, Sighting], interval: float) -> None:
         """Gives each new sighting to the lost track that it fits, or else to a new one."""
-        for sighting in found[: self.max_hands - len(seen)]:
+        for sighting in found:
+            if len(seen) >= self.max_hands:
+                weakest = min(seen, key=lambda id_: seen[id_].presence)
+                if sighting.presence < max(seen[weakest].presence + 2, SURE_LOGIT):
+                    break
+                del seen[weakest]
+                self._tracks = [track for track in self._tracks if track.id != weakest]
             lost = [
                 (mismatch, track)
                 for track in self._tracks
@@ -158,7 +168,7 @@ class HandFinder:
     @staticmethod
     def _crop(depth: DepthImage, track: _Track) -> HandCrop:
         cube = Cube.around(track.expected(0), track.heading, CROP_METRES)
-        presence = (1 - track.unseen / MEMORY_SECONDS) / (1 + math.exp(-track.sighting.presence))
+        presence = track.sighting.presence
         right = 0.0 if track.unseen else track.sighting.right
         track.age += 1
         return HandCrop(

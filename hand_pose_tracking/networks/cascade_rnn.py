@@ -1,5 +1,7 @@
 """`cascade_rnn`: the hand paper's model-based cascade, with its gate (III-B)."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
@@ -47,10 +49,21 @@ class CascadeRnn(PaperCnn):
         size = self.subspace.basis.shape[1]
         self.cell = Cell(cell, size, FEATURES)
         self.out = nn.Linear(FEATURES, size)
+        self.stride = nn.Linear(FEATURES, size)
+        nn.init.constant_(self.stride.bias, -math.log(stages))
+        if cell == "gru":  # the features are all that it knows of the frame: start by keeping them
+            self.cell.cell.bias_hh.data[FEATURES : 2 * FEATURES] = 4
         self.gate = nn.Sequential(
             nn.Linear(FEATURES + 2 * size + 2, 64), nn.ReLU(), nn.Linear(64, 1)
         )
         self.error = nn.Linear(FEATURES + 1, joints)
+
+    def fit_subspace(self, poses: Tensor) -> None:
+        """Also starts the cascade off aiming for the CNN's own pose."""
+        self.subspace.fit(poses)
+        readout = self.encoder.get_submodule("pose").state_dict()
+        self.out.weight.data.copy_(self.subspace.basis.T @ readout["weight"])
+        self.out.bias.data.copy_(self.subspace.pose_to_vec(readout["bias"].view(-1, 3)))
 
     def step(self, encoding: Tensor, previous: Tensor, known: Tensor, state: Tensor) -> Step:
         pose, log_error, _, features = self.split(encoding)
@@ -63,7 +76,8 @@ class CascadeRnn(PaperCnn):
         hidden = nn.functional.pad(features - 1, (0, self.cell.state_size - FEATURES))
         for _ in range(self.stages):
             hidden = self.cell(vectors[-1], hidden)  # (5)
-            vectors.append(vectors[-1] + self.out(hidden[:, :FEATURES]) / self.stages)  # (6)
+            goal, stride = self.out(hidden[:, :FEATURES]), self.stride(hidden[:, :FEATURES])
+            vectors.append(vectors[-1] + stride.sigmoid() * (goal - vectors[-1]))  # (6)
         stages = self.subspace.vec_to_pose(torch.stack(vectors, 1))
         log_error = self.error(torch.cat([hidden[:, :FEATURES].detach(), keep], 1)) - 2
         state = log_error.detach().mean(1, keepdim=True) + 2

@@ -16,7 +16,8 @@ def conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequ
 class Residual(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
-        self.first, self.second = conv(channels, channels), conv(channels, channels)[:2]
+        self.first, self.second = conv(channels, channels), conv(channels, channels)
+        del self.second[2]
         nn.init.constant_(self.second[1].weight, 0.3)  # type: ignore[arg-type]
 
     def forward(self, x: Tensor) -> Tensor:

@@ -36,7 +36,7 @@ class Bottleneck(nn.Sequential):
 
 
 class MobileNet(nn.Module):
-    """`early` ends at stride 8 with 64 channels; `blocks[2]` at 16 with 96; `[3]` at 32 with 128."""
+    """`early` ends at stride 8 with 64 channels, and the later blocks at 16 and 32."""
 
     def __init__(self) -> None:
         super().__init__()

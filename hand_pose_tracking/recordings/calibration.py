@@ -44,8 +44,11 @@ class Calibration:
             return get(name, get(name.upper(), default))
 
         roi = field(info, "roi", {})
+        k, p, d = (tuple(map(float, field(info, name, ()))) for name in "kpd")
         return cls(
-            *(tuple(map(float, field(info, name, ()))) for name in "kpd"),  # type: ignore[arg-type]
+            k,
+            p,
+            d,
             model=field(info, "distortion_model") or "plumb_bob",
             size=(
                 field(roi, "width") or field(info, "width", 0),
@@ -61,8 +64,8 @@ class Calibration:
         expected = (self.size[0] // across, self.size[1] // down)
         if all(expected) and expected != (width, height):
             raise InputError(
-                f"The image is {width}x{height} but its calibration is for {expected[0]}x{expected[1]}. "
-                "Use the calibration of this stream."
+                f"The image is {width}x{height} but its calibration is for "
+                f"{expected[0]}x{expected[1]}. Use the calibration of this stream."
             )
         projected = rectified and bool(self.p) and self.p[0] != 0
         fx, cx, fy, cy = (

@@ -50,7 +50,8 @@ def depth_pixels(message: Any) -> np.ndarray:
         return _compressed_depth(message.format, np.frombuffer(message.data, np.uint8))
     if message.encoding not in DEPTH_ENCODINGS:
         raise InputError(
-            f"Encoding '{message.encoding}' is not depth. Choose a topic of {', '.join(DEPTH_ENCODINGS)}."
+            f"Encoding '{message.encoding}' is not depth. "
+            f"Choose a topic of {', '.join(DEPTH_ENCODINGS)}."
         )
     pixels = view(message, DEPTH_ENCODINGS[message.encoding], 1)[..., 0]
     return pixels.clip(0).astype(np.uint16) if pixels.dtype.kind == "i" else pixels

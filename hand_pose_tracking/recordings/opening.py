@@ -79,7 +79,8 @@ class Input:
             depths = []
         if depths and colours and len(depths) != len(colours):
             raise InputError(
-                f"{self.path} has {len(depths)} depth and {len(colours)} colour images. Track one kind, with --mode."
+                f"{self.path} has {len(depths)} depth and {len(colours)} colour images. "
+                "Track one kind, with --mode."
             )
         if depths and not self.calibration:
             raise InputError(f"{self.path} {NO_CALIBRATION}")

@@ -21,7 +21,7 @@ def _decode(words: np.ndarray, pixels: np.ndarray) -> bool:
     left = -1  # -1 before a count of zeros, 0 before a count of others, then those still to come
     for word in words:
         for place in range(28, -4, -4):
-            nibble = (np.int64(word) >> place) & 15
+            nibble = (int(word) >> place) & 15
             value |= (nibble & 7) << shift
             shift += 3
             if shift > 33:

@@ -73,7 +73,8 @@ def _sqlite(path: Path, topics: Collection[str] | None) -> Iterator[Record]:
         )  # accepts a file shorter than its header says
         rows = database.execute("SELECT id, name, type FROM topics")
         names = {id_: (name, kind) for id_, name, kind in rows if topics is None or name in topics}
-        query = f"SELECT topic_id, data FROM messages WHERE topic_id IN ({','.join('?' * len(names))}) ORDER BY id"
+        marks = ",".join("?" * len(names))
+        query = f"SELECT topic_id, data FROM messages WHERE topic_id IN ({marks}) ORDER BY id"
         for id_, data in database.execute(query, list(names)):
             yield Record(*names[id_], data)
 

@@ -83,7 +83,8 @@ def only_camera(topics: Collection[str], kind: str, option: str) -> str | None:
 
 def _camera_of(topic: str) -> str:
     """A topic's name without the parts that tell one camera's streams apart."""
-    streams = r"(aligned_)?(depth|stereo|colou?r|rgb|sd|q?hd)(_registered|_raw|_to_\w+)?|rect|raw|(left|right)_raw"
+    streams = r"(aligned_)?(depth|stereo|colou?r|rgb|sd|q?hd)(_registered|_raw|_to_\w+)?"
+    streams += "|rect|raw|(left|right)_raw"
     return "/".join(
         p for p in _TRANSPORT.sub("", topic).split("/")[:-1] if not re.fullmatch(streams, p)
     )

@@ -12,8 +12,6 @@ from hand_pose_tracking.inference.weights import shipped
 def typestore(*, ros1: bool) -> Typestore:
     """The standard messages and ours."""
     store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_JAZZY)
-    types = {}
     for path in shipped("msg").glob("*.msg"):
-        types |= get_types_from_msg(path.read_text(), f"hand_pose_tracking/msg/{path.stem}")
-    store.register(types)
+        store.register(get_types_from_msg(path.read_text(), f"hand_pose_tracking/msg/{path.stem}"))
     return store

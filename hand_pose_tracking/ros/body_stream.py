@@ -40,7 +40,7 @@ class BodyStream:
         self._flow = Matched(node, (topics.IMAGE,), lambda image: self._take(self._flows, image))
         preset = topics.PRESETS.get(node.setting("camera"))
         self._depth = RecentDepth(
-            node, node.setting("aligned_depth_topic") or (preset and preset.aligned)
+            node, node.setting("aligned_depth_topic") or (preset.aligned if preset else None)
         )
         self.health = node.health("bodies", self._silence)
 

@@ -28,11 +28,13 @@ def main(video: Path) -> None:
     write_results(video, results, MEDIAPIPE)
     figures = summary(replies)
     print(
-        f"{len(frames) - figures['lost']} of {len(frames)} frames came back, {sum(bool(r.hands) for r in results)} with hands."
+        f"{len(frames) - figures['lost']} of {len(frames)} frames came back, "
+        f"{sum(bool(r.hands) for r in results)} with hands."
     )
     print(f"Rate: {(len(frames) - figures['lost']) / seconds:.1f} Hz.")
     print(
-        f"Latency from image to hands: median {figures['median_ms']:.1f} ms, 99th percentile {figures['p99_ms']:.1f} ms."
+        f"Latency from image to hands: median {figures['median_ms']:.1f} ms, "
+        f"99th percentile {figures['p99_ms']:.1f} ms."
     )
     print(f"Wrote {video}.")
 

@@ -70,7 +70,7 @@ COMMON = {
 PREPROCESS = COMMON | {
     "max_hands": Parameter(2, "The most hands to follow.", (1, 16), live=True),
     "min_presence": Parameter(
-        0.9, "How sure the finder must be to take up a hand.", (0, 1), live=True
+        0.95, "How sure the finder must be to take up a hand.", (0, 1), live=True
     ),
 }
 TRACKER = COMMON | {

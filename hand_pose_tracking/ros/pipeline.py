@@ -124,7 +124,7 @@ class Pipeline:
         }
 
     def play(self, frames: Iterable[Frame], speed: float = 1.0) -> dict[str, list[Reply | None]]:
-        """Sends frames at their own pace. For each topic, every frame's reply; None if it was lost."""
+        """Sends frames at their own pace. Gives each topic's replies, None for a lost frame."""
         sent: dict[str, list[tuple[int, float]]] = defaultdict(list)
         for due, frame in on_schedule(frames, speed):
             # Decoding and packing wait until the last reply is due, so as not to delay hearing it.

@@ -47,7 +47,8 @@ class Crops:
             pixels, self._waiting = depth_pixels(message), message
             if not self._input.calibration:
                 raise InputError(
-                    f"No CameraInfo on {self._input.info_topic}. Publish it, or set depth_info_topic."
+                    f"No CameraInfo on {self._input.info_topic}. "
+                    "Publish it, or set depth_info_topic."
                 )
             depth = self._settings.depth(pixels, self._input.calibration, self._input.topic)
             self._waiting, self.health.warning = None, depth.complaint

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hand_pose_tracking.synthetic import raster
 from hand_pose_tracking.synthetic.fingers import random_fingers
@@ -46,7 +47,7 @@ class Timeline:
         position = whole + part**2 * (3 - 2 * part)
         return np.maximum(1 - np.abs(position[:, None] - np.arange(int(whole[-1]) + 2)), 0)
 
-    def normal(self, mean: object, deviation: object, seconds: float) -> np.ndarray:
+    def normal(self, mean: ArrayLike, deviation: ArrayLike, seconds: float) -> np.ndarray:
         """(frames, N) values that wander."""
         keys = self.keys(seconds)
         draws = self.rng.normal(size=(keys.shape[1], np.size(deviation)))
@@ -75,7 +76,7 @@ def moving_arm(
     roam: float = 1.0,
     pace: float | None = None,
 ) -> Arm:
-    """`roam` is the share of the posture's reach that the wrist uses; `pace` the seconds a pose takes."""
+    """The wrist uses the share `roam` of the posture's reach. A pose takes `pace` seconds."""
     rng, pace = time.rng, pace or time.rng.choice([0.4, 0.8, 1.5, 30], p=[0.25, 0.4, 0.27, 0.08])
     keys = time.keys(pace * 1.6)
     share = rng.random(3) * (1 - roam) + roam * rng.random((keys.shape[1], 3))
@@ -129,7 +130,7 @@ def posed_arm(
         (raster.ELLIPSOID, affine(np.eye(3) * girth * 1.15, shoulder)),
     ]
 
-    def worn(kind: int, size: object, offset: object) -> Solid:
+    def worn(kind: int, size: ArrayLike, offset: ArrayLike) -> Solid:
         return kind, bones[:, 0] @ affine(np.diag(np.asarray(size)), np.asarray(offset))
 
     if rng.random() < 0.4:

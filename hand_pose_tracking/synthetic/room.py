@@ -35,7 +35,7 @@ def desk(rng: np.random.Generator, top: np.ndarray) -> list[Solid]:
 
 
 def clutter(rng: np.random.Generator, around: np.ndarray, spread: float, heaps: int) -> list[Solid]:
-    """Heaps of solids near a point. Many are as large and as spiky as a hand, to be told from it."""
+    """Heaps of solids near a point. Many are as large and as spiky as a hand."""
     if not heaps:
         return []
     heap = np.repeat(np.arange(heaps), rng.integers(1, 7, heaps))

@@ -108,8 +108,8 @@ def random_scene(time: Timeline, *, people: bool = True, heaps: int = 2) -> Scen
         lowest = arms[0].joints[..., 1].max(1) + 0.008 + rng.exponential(0.02)
         lowest = lowest if posture == person.ON_DESK else np.maximum(lowest, 0.34)
         props += room.desk(rng, lowest if still else lowest.max(keepdims=True))
-    props += room.clutter(rng, np.array([0, 0.2, 0.6]), 0.6, rng.integers(heaps + 1))
-    props += room.clutter(rng, target.mean(0), 0.45, rng.integers(heaps // 2 + 1))
+    props += room.clutter(rng, np.array([0, 0.2, 0.6]), 0.6, int(rng.integers(heaps + 1)))
+    props += room.clutter(rng, target.mean(0), 0.45, int(rng.integers(heaps // 2 + 1)))
     if people and rng.random() < 0.1:
         props.append(person.held_object(rng, arms[0]))
 

@@ -63,7 +63,8 @@ class BodyTask(Task):
         self.examples = sum(map(len, self.sets))
 
     def _load(self, source: Source) -> list[Person]:
-        settings, people = self.settings.motion, []
+        settings = self.settings.motion
+        people: list[Person] = []
         meter = MotionMeter(settings)
         for image in tqdm(
             people_of(source, settings.offset), source.name, unit="image", disable=None
@@ -71,8 +72,9 @@ class BodyTask(Task):
             found = [(j, t) for j, t in zip(image.joints, image.torsos(), strict=True) if t]
             if not found:
                 continue
-            # No larger than the crops will need.
+            # No larger than the crops will need. Some stay sharp, for close-ups.
             scale = min(1.25 * self.pixels / CROP_TORSOS / min(t.size for _, t in found), 1)
+            scale = scale if len(people) % 3 else min(3 * scale, 1)
             height, width = image.rgb.shape[:2]
             rgb = shrink(image.rgb, (max(round(width * scale), 1), max(round(height * scale), 1)))
             motion = None
@@ -140,7 +142,7 @@ class BodyTask(Task):
         joints = person.joints[OTHER_SIDE] if mirror else person.joints
         placed = moved(transform, joints)
         inside = (joints > -1) & (joints < (width, height)) & (placed > -1) & (placed < self.pixels)
-        return result, transform, placed, inside.all(1)
+        return result, transform, placed, np.asarray(inside.all(1))
 
 
 def _recoloured(rng: np.random.Generator, rgb: np.ndarray) -> np.ndarray:

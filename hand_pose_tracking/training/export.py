@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
+from onnxscript.optimizer import remove_unused_nodes
 from safetensors.torch import save
 
 from hand_pose_tracking.files import atomic
@@ -58,10 +59,17 @@ def _graph(network: Network) -> onnx.ModelProto:
         )
     assert program is not None
     model = program.model_proto
+    # A layer without a bias is given zeros that are computed at run time, which prevents folding.
+    stored = {tensor.name for tensor in model.graph.initializer}
+    for node in model.graph.node:
+        if node.op_type == "Conv" and not stored.issuperset(node.input[2:]):
+            del node.input[2:]
+    remove_unused_nodes(model)
     model.ir_version = 9  # which older ONNX Runtimes read too
     del model.graph.value_info[:]
     graph = model.graph
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:
         del part.metadata_props[:]  # stack traces, with the trainer's paths
     return model
 

@@ -22,6 +22,9 @@ from hand_pose_tracking.training.hand_stills import MILLIMETRES, distance, pose_
 from hand_pose_tracking.training.recipe import Recipe
 from hand_pose_tracking.training.task import Batch, masked_mean, stacked
 
+RECOVERABLE = 0.08
+"""The gate keeps the last pose unless it is this much worse than the CNN's, in cube coordinates."""
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -177,7 +180,7 @@ class CascadeTask(ClipsTask):
             poses = np.array(
                 [self._clip(rng, False, start)["poses"] for start in starts], np.float32
             )
-            self.network.subspace.fit(torch.from_numpy(poses).flatten(0, 1).to(device))
+            self.network.fit_subspace(torch.from_numpy(poses).flatten(0, 1).to(device))
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         frames = list(self.unroll(batch))
@@ -189,6 +192,7 @@ class CascadeTask(ClipsTask):
         previous = torch.stack([previous for _, previous, _ in frames], 1)
         single = torch.stack([self.network.split(encoding)[0] for _, _, encoding in frames], 1)
         gain = (distance(single - truth) - distance(previous - truth)).mean(2)[:, 1:].detach()
+        gain = gain + RECOVERABLE
         confusion = binary_cross_entropy_with_logits(
             gates[:, 1:], (gain > 0).float(), reduction="none"
         )

@@ -13,7 +13,7 @@ from hand_pose_tracking.training.task import Batch, masked_mean, stacked
 
 CELLS = CROP_PIXELS // STRIDE
 NEAR_EACH_JOINT, ELSEWHERE = 3, 61
-"""Windows trained on in each crop. All 1,024 would cost ten times as much, and teach little more."""
+"""Windows trained on in each crop. All 1,024 would cost ten times as much."""
 
 
 class MoDeepTask(BodyTask):

@@ -13,14 +13,16 @@ from hand_pose_tracking.body.view import CROP_TORSOS, Torso, moved
 from hand_pose_tracking.errors import InputError
 from hand_pose_tracking.networks.mobilenet import IMAGENET_WEIGHTS
 from hand_pose_tracking.networks.modeep_fast import MoDeepFast
-from hand_pose_tracking.training.body_data import BodyTask
+from hand_pose_tracking.training.body_data import BodyTask, Person
 from hand_pose_tracking.training.recipe import Recipe
 from hand_pose_tracking.training.task import Batch, masked_mean, stacked
 
 CROP_PIXELS, STRIDE = 192, 8
-SEARCHING, MISTAKEN = 0.1, 0.04
+SEARCHING, MISTAKEN = 0.1, 0.2
 """The shares of crops with no focus, and with a focus on nobody."""
 MOST_PEOPLE = 4
+TOO_NEAR = 2.2
+"""A torso this many times the usual size is left to a coarser search."""
 
 
 class FastTask(BodyTask):
@@ -47,20 +49,17 @@ class FastTask(BodyTask):
             searching, mistaken = draw < SEARCHING, False
             if searching:
                 neck = torso.neck + torso.size * rng.normal(0, 0.9, 2)
-                torso = Torso(neck, torso.size * math.exp(rng.uniform(-0.3, 0.75)))
-            elif draw < SEARCHING + MISTAKEN:
-                place = Torso(
-                    rng.uniform(0, person.rgb.shape[1::-1]), torso.size * rng.uniform(0.4, 1)
-                )
-                mistaken = all(math.dist(place.neck, t.neck) > t.size for t in person.everybody)
-                torso = place if mistaken else torso
+                torso = Torso(neck, torso.size * math.exp(rng.uniform(-0.7, 0.75)))
+            elif draw < SEARCHING + MISTAKEN and (place := _nobody(rng, person)):
+                torso, mistaken = place, True
             planes, transform, joints, shown = self.crop(
                 rng, person, torso, validation=validation, focus=not searching
             )
             scale = math.hypot(*transform[0, :2]) * CROP_TORSOS / CROP_PIXELS
             necks = np.full((MOST_PEOPLE, 3), -999.0)
             for row, other in zip(necks, person.everybody, strict=False):
-                row[:] = *_cells(moved(transform, other.neck)), math.log(other.size * scale)
+                if other.size * scale < TOO_NEAR:
+                    row[:] = *_cells(moved(transform, other.neck)), math.log(other.size * scale)
             examples.append(
                 {
                     "planes": planes,
@@ -100,10 +99,23 @@ class FastTask(BodyTask):
         missed = (offsets - wanted).norm(dim=2).gather(2, belief.argmax(2, keepdim=True))[..., 0]
         close = missed * STRIDE < 0.24 * CROP_PIXELS / CROP_TORSOS
         return {
-            "loss": place + 0.5 * offset + 0.3 * view + 0.15 * finding + 0.5 * fit,
+            "loss": place + 0.5 * offset + 0.6 * view + 0.25 * finding + 0.5 * fit,
             "elbows": masked_mean(close[:, 3:5], shown[:, 3:5]),
             "wrists": masked_mean(close[:, 5:7], shown[:, 5:7]),
         }
+
+
+def _nobody(rng: np.random.Generator, person: Person) -> Torso | None:
+    """A place that is nobody's neck: anywhere, or close up on a face or a hand."""
+    size = person.torso.size * math.exp(rng.uniform(-1.6, 0))
+    neck = rng.uniform(0, person.rgb.shape[1::-1])
+    if rng.random() < 0.35:
+        neck = rng.normal(person.joints[rng.choice([0, 0, 5, 6])], 0.15 * person.torso.size)
+    clear = all(
+        t.size > 1.3 * TOO_NEAR * size or math.dist(neck, t.neck) > 0.7 * t.size
+        for t in person.everybody
+    )
+    return Torso(neck, size) if clear and np.isfinite(neck).all() else None
 
 
 def _cells(pixels: np.ndarray) -> np.ndarray:

@@ -1,0 +1,117 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import error_mm, follow, staged
+
+from hand_pose_tracking import Camera, HandTracker, InputError
+from hand_pose_tracking.evaluation.hand_experiments import occluded
+
+
+def test_the_first_frame_already_gives_both_hands(tracker):
+    frame = staged(hands=2)[0]
+    (hands,) = follow(tracker, [frame])
+    by_side = {hand.side: hand for hand in hands}
+    assert error_mm(by_side["right"].joints, frame.joints[0]) < 15
+    assert error_mm(by_side["left"].joints, frame.joints[1]) < 15
+    assert 1 >= hands[0].confidence >= hands[1].confidence > 0.5
+
+
+@pytest.mark.parametrize(
+    ("model", "limit"), [("dense_rnn", 10), ("detection_rnn", 22), ("cascade_rnn", 22)]
+)
+def test_every_model_follows_a_hand(model, limit):
+    frames = staged(20)
+    hands = [found for (found,) in follow(HandTracker(model), frames)]
+    assert {(hand.id, hand.side) for hand in hands} == {(0, "right")}
+    assert (
+        error_mm(np.array([h.joints for h in hands]), np.array([f.joints[0] for f in frames]))
+        < limit
+    )
+
+
+def test_nobody_s_hands_are_no_hands(tracker):
+    assert follow(tracker, staged(hands=0)) == [[]] * 12
+
+
+def test_max_hands_is_kept():
+    assert {len(hands) for hands in follow(HandTracker(max_hands=1), staged(hands=2))} == {1}
+
+
+def test_a_second_hand_is_taken_up_while_the_first_is_followed(tracker):
+    found = follow(tracker, staged(20)[:5] + staged(20, 2)[5:])
+    assert (len(found[4]), len(found[-1])) == (1, 2)
+
+
+def test_a_lost_hand_is_found_again_under_its_id(tracker):
+    frames = staged()
+    blank = [replace(f, depth=replace(f.depth, pixels=0 * f.depth.pixels)) for f in frames[4:7]]
+    ids = [
+        [hand.id for hand in hands] for hands in follow(tracker, frames[:4] + blank + frames[7:])
+    ]
+    assert ids == [[0]] * 4 + [[]] * 3 + [[0]] * 5
+
+
+def test_a_hand_lasts_through_being_covered(tracker):
+    frames, rng = list(staged()), np.random.default_rng(0)
+    frames[6:8] = [
+        replace(f, depth=occluded(rng, f.depth, f.joints[0].mean(0))) for f in frames[6:8]
+    ]
+    hands = [found for (found,) in follow(tracker, frames)]
+    assert {hand.id for hand in hands} == {0}
+    assert error_mm(hands[7].joints, frames[7].joints[0]) < 25
+    assert hands[7].joint_confidence.mean() < hands[5].joint_confidence.mean()
+
+
+def test_a_loop_gives_the_same_joints_again(tracker):
+    first, second = ([hands[0].joints for hands in follow(tracker, staged())] for _ in range(2))
+    np.testing.assert_array_equal(first, second)
+
+
+def test_confidence_falls_as_error_rises(tracker):
+    frames = staged(60)
+    hands = [found[0] for found in follow(tracker, frames)]
+    errors = np.linalg.norm(
+        [h.joints - f.joints[0] for h, f in zip(hands, frames, strict=True)], axis=2
+    )
+    thirds = np.array_split(
+        errors.ravel()[np.argsort([h.joint_confidence for h in hands], axis=None)], 3
+    )
+    assert thirds[0].mean() > thirds[1].mean() > thirds[2].mean()
+
+
+def test_changing_a_result_does_not_change_the_track(tracker):
+    expected = follow(tracker, staged()[:2])[1][0].joints
+    follow(tracker, staged()[:1])[0][0].joints[:] = 0
+    np.testing.assert_array_equal(follow(tracker, staged()[1:2])[0][0].joints, expected)
+
+
+CAMERA = Camera(500, 500, 320, 240)
+
+
+@pytest.mark.parametrize(
+    ("depth", "camera", "stamp", "words"),
+    [
+        (np.zeros((480, 640, 3), np.uint8), CAMERA, 0, "colour"),
+        (np.zeros((480, 640), np.int64), CAMERA, 0, "uint16"),
+        (np.zeros((0, 0), np.uint16), CAMERA, 0, "empty"),
+        (np.broadcast_to(np.uint16(0), (9000, 9000)), CAMERA, 0, "limit"),
+        (np.full((480, 640), 700, np.float32), CAMERA, 0, "not metres"),
+        (np.zeros((480, 640), np.uint16), Camera(0.5, 0.5, 0.5, 0.5), 0, "in pixels"),
+        (np.zeros((480, 640), np.uint16), (500, 500, 320, 240), 0, "Camera"),
+        (np.zeros((480, 640), np.uint16), CAMERA, float("nan"), "stamp"),
+        (None, CAMERA, 0, "numpy array"),
+    ],
+)
+def test_bad_input_names_its_cause(tracker, depth, camera, stamp, words):
+    with pytest.raises(InputError, match=words):
+        tracker.update(depth, camera, stamp)
+
+
+def test_noise_of_any_size_gives_finite_results_or_none(tracker):
+    rng = np.random.default_rng(0)
+    for number in range(40):
+        height, width = rng.integers(1, 300, 2)
+        depth = rng.choice([0, np.nan, np.inf, -1, 0.05, 0.6, 0.62, 3], (height, width))
+        hands = tracker.update(depth, Camera(200, 200, width / 2, height / 2), number / 30)
+        assert all(np.isfinite(hand.joints).all() for hand in hands)
