@@ -14,14 +14,14 @@ if TYPE_CHECKING:
     from hand_pose_tracking.evaluation.hand_scores import HandScores
     from hand_pose_tracking.evaluation.report import Report
 
-UNLABELLED = ("fingerspelling", "real_hands")
+CHECKS = ("fingerspelling", "real_hands", "steadiness")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_data(
         parser,
         "hands: nyu, icvl, msra, bag, rendered_motion, rendered_clips, "
-        "fingerspelling, real_hands; bodies: flic, jhmdb, lsp, coco",
+        "fingerspelling, real_hands, steadiness; bodies: flic, jhmdb, lsp, coco",
     )
     subject = parser.add_mutually_exclusive_group()
     subject.add_argument("--model", help="a name or a path (default: dense_rnn or modeep_fast)")
@@ -47,7 +47,7 @@ def run(options: Namespace) -> None:
     from hand_pose_tracking.evaluation.report import hand_report
 
     source = source_of(options)
-    if source.name not in (names := (*sources.NAMES, *bodies.READERS, *UNLABELLED)):
+    if source.name not in (names := (*sources.NAMES, *bodies.READERS, *CHECKS)):
         raise unknown("data set", source.name, names)
     if options.via != "api" and (options.predictions or source.name not in sources.NAMES):
         raise InputError("--via is for a model on labelled hand data.")
@@ -57,8 +57,8 @@ def run(options: Namespace) -> None:
     title = f"{Path(options.predictions or options.model).name} on {source.name}"
     if source.name in bodies.READERS:
         report = _bodies(options, source, title)
-    elif source.name in UNLABELLED:
-        report = _unlabelled(options, source, title)
+    elif source.name in CHECKS:
+        report = _checks(options, source, title)
     else:
         report = hand_report(
             title, _predictions(options, source) if options.predictions else _hands(options, source)
@@ -112,13 +112,16 @@ def _hands(options: Namespace, source: "Source") -> "HandScores":
         return score(chain([first], frames), blind(through_nodes, skeleton), skeleton)
 
 
-def _unlabelled(options: Namespace, source: "Source", title: str) -> "Report":
+def _checks(options: Namespace, source: "Source", title: str) -> "Report":
     from hand_pose_tracking.evaluation.real_hands import finger_score, real_checks
     from hand_pose_tracking.evaluation.report import checks_report
+    from hand_pose_tracking.evaluation.steadiness import steadiness
 
     if options.predictions:
         raise InputError(f"{source.name} scores a model, not --predictions.")
     tracker = HandTracker(options.model, device=options.device, threads=options.threads)
+    if source.name == "steadiness":
+        return checks_report(title, {"steadiness": steadiness(tracker)})
     if source.name == "real_hands":
         return checks_report(title, real_checks(tracker, source.folder))
     return checks_report(title, {"finger_score": finger_score(tracker, source.folder)})

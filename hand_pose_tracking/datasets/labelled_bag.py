@@ -30,7 +30,7 @@ class LabelledBag:
         self._topic = source.topic or (arrays[0] if len(arrays) == 1 else TRUTH_TOPIC)
         if self._topic not in arrays:
             raise unknown(f"ground-truth topic in {source.path}", self._topic, arrays)
-        name = next(self._bag.messages([self._topic]))[1].skeleton
+        name = self._bag.first(self._topic).skeleton
         if name not in SKELETONS:
             raise unknown(f"skeleton in {source.path}", name, SKELETONS)
         self.skeleton = SKELETONS[name]

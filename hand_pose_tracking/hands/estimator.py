@@ -10,6 +10,7 @@ import numpy as np
 from hand_pose_tracking.clock import FrameClock
 from hand_pose_tracking.errors import InputError
 from hand_pose_tracking.hands import anatomy
+from hand_pose_tracking.hands.bones import BoneLengths
 from hand_pose_tracking.hands.cube import CROP_METRES, CROP_PIXELS, MIRRORED
 from hand_pose_tracking.hands.finder import MEMORY_SECONDS, HandCrop
 from hand_pose_tracking.inference.runner import load
@@ -87,6 +88,7 @@ class _Estimate:
     confidence: float = 0.0
     idle: float = 0.0
     shown: bool = False
+    bones: BoneLengths | None = None
 
 
 class HandEstimator:
@@ -107,6 +109,8 @@ class HandEstimator:
         """False clears the network's state at every frame."""
         self.network = load(weights, device, threads)
         self._state_size = weights.preprocessing["state_size"]
+        # The paper's models stay as written, and NYU's and ICVL's "bones" span joints that bend.
+        self._rigid = weights.network == "dense_rnn" and len(self.skeleton.fingers[1]) == 4
         self._judge = None
         if not weights.preprocessing["judges"]:
             judge = open_weights(JUDGE)
@@ -139,7 +143,7 @@ class HandEstimator:
                 new.evidence = total
             # Slowly, so that a hand lasts through the frames in which it is hidden.
             new.confidence = last.confidence + 0.12 * (_confidence(crop, new) - last.confidence)
-            new.shown = last.shown
+            new.shown, new.bones = last.shown, last.bones
             self._last[crop.id] = new
         for crop in crops:
             if crop.id not in self._last:
@@ -152,6 +156,9 @@ class HandEstimator:
             if estimate.shown:
                 trust = 1 / (1 + (estimate.errors / HALF_CONFIDENT) ** 2)
                 joints = estimate.joints.copy()
+                if self._rigid:
+                    estimate.bones = estimate.bones or BoneLengths(self.skeleton)
+                    joints = estimate.bones.fitted(joints, estimate.errors)
                 hands.append(
                     Hand.of(crop.id, confidence, joints, trust, self.skeleton, right=estimate.right)
                 )

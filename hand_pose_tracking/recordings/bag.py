@@ -66,6 +66,11 @@ class Bag:
                     )
                 yield record.topic, message
 
+    def first(self, topic: str) -> Any:
+        for _, message in self.messages([topic]):
+            return message
+        raise InputError(f"{self.path} is damaged: it lists {topic}, but holds no message of it.")
+
     def _count(self, file: Path) -> Counter[tuple[str, str]]:
         counts: Counter[tuple[str, str]] = Counter()
         try:

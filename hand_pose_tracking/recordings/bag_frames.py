@@ -37,7 +37,7 @@ def bag_recording(
     for topic in (depth_topic, colour_topic):
         if topic and topic not in images:
             raise unknown(f"image topic in {bag.path}", topic, images)
-    deep = [name for name in images if is_depth(next(bag.messages([name]))[1])]
+    deep = [name for name in images if is_depth(bag.first(name))]
     if not depth_topic:
         # Infrared has depth's encodings, so names decide where they can.
         named = [name for name in deep if topics.looks_like_depth(name)] or [
@@ -66,9 +66,7 @@ def bag_recording(
         if not topic:
             return
         own_info = info if topic == depth_topic else None
-        lens = (
-            Calibration.of_message(next(bag.messages([own_info]))[1]) if own_info else calibration
-        )
+        lens = Calibration.of_message(bag.first(own_info)) if own_info else calibration
         good, skipped, first_error, waiting = 0, 0, None, None
         for name, message in bag.messages([topic, own_info or topic]):
             if name == own_info:
@@ -106,8 +104,8 @@ def _info_topic(bag: Bag, image: str) -> str | None:
     if (beside := topics.info_topic(image)) in infos:
         return beside
     # Under another name, it must at least be of the same optical frame.
-    frame_id = next(bag.messages([image]))[1].header.frame_id
-    same = [name for name in infos if next(bag.messages([name]))[1].header.frame_id == frame_id]
+    frame_id = bag.first(image).header.frame_id
+    same = [name for name in infos if bag.first(name).header.frame_id == frame_id]
     return same[0] if len(same) == 1 else None
 
 

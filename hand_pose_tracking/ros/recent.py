@@ -21,7 +21,9 @@ class RecentDepth:
     def __init__(self, node: StreamNode, prefer: str | None = None) -> None:
         self._images: deque[Any] = deque(maxlen=KEPT)
         self._settings = node.camera_settings()
-        self.input = CameraInput(node, "depth", self._images.append, lambda: None, prefer=prefer)
+        self.input = CameraInput(
+            node, "depth", lambda image: self._images.append(image), lambda: None, prefer=prefer
+        )
 
     def at(self, stamp: int, frame_id: str | None = None) -> DepthImage | None:
         """The usable image nearest to a stamp; with `frame_id`, only one in that frame."""

@@ -158,13 +158,16 @@ class ClipsTask(PoseTask):
         figures = pose_losses(joints, log_error, truth, truth.new_ones(1), self.layout)
         with exact(truth):
             miss = joints - truth
-            wobble = distance(miss[:, 1:] - miss[:, :-1] @ batch["turns"][:, 1:]).mean()
+            wobble = distance(miss[:, 1:] - miss[:, :-1] @ batch["turns"][:, 1:])
         single = torch.stack([self.network.split(encoding)[0] for _, _, encoding in frames], 1)
         single_error = distance(single - truth).mean()
-        figures["loss"] = (
-            figures["loss"] + 10 * self.settings.steadiness * wobble + 3 * single_error
-        )
-        return figures | {"cnn_mm": single_error * MILLIMETRES, "wobble_mm": wobble * MILLIMETRES}
+        # On a log scale, so that a millimetre's jitter counts beside a centimetre's slip.
+        unsteady = torch.log1p(wobble * MILLIMETRES).mean()
+        figures["loss"] = figures["loss"] + self.settings.steadiness * unsteady + 3 * single_error
+        return figures | {
+            "cnn_mm": single_error * MILLIMETRES,
+            "wobble_mm": wobble.mean() * MILLIMETRES,
+        }
 
 
 class CascadeTask(ClipsTask):

@@ -1,0 +1,32 @@
+"""Bone lengths, learned over a track and imposed on its joints."""
+
+import numpy as np
+
+from hand_pose_tracking.skeleton import Skeleton
+
+FORGETTING = 0.997
+"""A frame's say halves in eight seconds at 30 Hz, so that a bad start wears off."""
+
+
+class BoneLengths:
+    def __init__(self, skeleton: Skeleton) -> None:
+        parents, children = np.array(skeleton.bones).T
+        joints = np.eye(len(skeleton.joints))
+        self._ends = joints[children] - joints[parents]
+        self._lengths, self._weights = np.zeros((2, len(parents)))
+
+    def fitted(self, joints: np.ndarray, errors: np.ndarray) -> np.ndarray:
+        """Learns from a frame, then moves its joints, the doubtful ones most, to fit the lengths."""
+        bones = self._ends @ joints
+        lengths = np.sqrt((bones * bones).sum(1)) + 1e-9
+        give = self._ends * np.square(errors, dtype=float)
+        coupling = give @ self._ends.T
+        # A clear view counts far more than a poor one.
+        weights = coupling.diagonal() ** -2
+        self._weights = FORGETTING * self._weights + weights
+        self._lengths += weights / self._weights * (lengths - self._lengths)
+        # One step of weighted least squares, with a constraint for each bone.
+        directions = bones / lengths[:, None]
+        system = coupling * (directions @ directions.T + 1e-6 * np.eye(len(bones)))
+        pulls = np.linalg.solve(system, self._lengths - lengths)
+        return joints + give.T @ (directions * pulls[:, None])
