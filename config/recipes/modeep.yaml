@@ -6,6 +6,6 @@ task:
   motion: {feature: magnitude, offset: -3}
   still: 0.2
   variety: 0.5
-steps: 4000
+steps: 2300
 batch: 48
 learning_rate: 0.001

@@ -1,4 +1,5 @@
 network: modeep_fast
+init: runs/modeep_fast_start/modeep_fast.safetensors
 data: {name: flic, path: data/FLIC}
 validation: {name: jhmdb, path: data/jhmdb, split: test, frames: 1200}
 task:
@@ -8,7 +9,8 @@ task:
     - {name: jhmdb, path: data/jhmdb, share: 0.15}
   still: 0.25
   variety: 1.0
-  imagenet: true
-steps: 8000
+  nobody: {name: nobody, path: data/rooms}
+steps: 4200
+seed: 1
 batch: 48
-learning_rate: 0.0015
+learning_rate: 0.0013

@@ -17,7 +17,7 @@ from hand_pose_tracking.skeleton import SHOULDERS, UPPER_BODY
 FINDER = "modeep_fast"
 LEVELS = (96, 160, 288)
 """Heights, at 4:3, to which a frame is shrunk for finding near, middling and far people."""
-SEARCH_EVERY = 8
+SEARCH_EVERY = 10
 """Frames between searches, of one level each, while somebody is followed."""
 PROPOSED = 0.2
 MEMORY_SECONDS = 0.7

@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_data(
         parser,
         "hands: nyu, icvl, msra, bag, rendered_motion, rendered_clips, "
-        "fingerspelling, real_hands, steadiness; bodies: flic, jhmdb, lsp, coco",
+        "fingerspelling, real_hands, steadiness; bodies: flic, jhmdb, lsp, coco, nobody",
     )
     subject = parser.add_mutually_exclusive_group()
     subject.add_argument("--model", help="a name or a path (default: dense_rnn or modeep_fast)")
@@ -129,8 +129,12 @@ def _checks(options: Namespace, source: "Source", title: str) -> "Report":
 
 def _bodies(options: Namespace, source: "Source", title: str) -> "Report":
     from hand_pose_tracking.datasets.bodies import flic_labels, people_of
-    from hand_pose_tracking.evaluation.body_scores import score_bodies, score_flic_file
-    from hand_pose_tracking.evaluation.report import body_report
+    from hand_pose_tracking.evaluation.body_scores import (
+        false_alarms,
+        score_bodies,
+        score_flic_file,
+    )
+    from hand_pose_tracking.evaluation.report import body_report, checks_report
 
     if options.predictions:
         if source.name != "flic":
@@ -140,6 +144,8 @@ def _bodies(options: Namespace, source: "Source", title: str) -> "Report":
         )
     tracker = BodyTracker(options.model, device=options.device, threads=options.threads)
     images = progress(people_of(source, tracker.meter.settings.offset))
+    if source.name == "nobody":
+        return checks_report(title, {"nobody": false_alarms(images, tracker)})
     return body_report(
         title,
         score_bodies(images, tracker, torso_given=not options.no_torso, swap=source.name == "flic"),

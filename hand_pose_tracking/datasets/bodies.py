@@ -15,6 +15,7 @@ from hand_pose_tracking.body.view import Torso
 from hand_pose_tracking.datasets.source import Source
 from hand_pose_tracking.errors import InputError, reading, unknown
 from hand_pose_tracking.images import read_colour
+from hand_pose_tracking.recordings.folder import image_files
 from hand_pose_tracking.recordings.video import video_frames
 from hand_pose_tracking.skeleton import UPPER_BODY
 
@@ -134,11 +135,21 @@ def coco(folder: Path, split: str, offset: int) -> Iterator[People]:
         yield People(read_colour(folder / part / name), None, joints[rows])
 
 
+def nobody(folder: Path, split: str, offset: int) -> Iterator[People]:
+    """A folder of pictures without people. Its last tenth is the test split."""
+    if not (files := image_files(folder)):
+        raise InputError(f"{folder} has no images.")
+    first_test = len(files) * 9 // 10
+    for file in files[:first_test] if split == "train" else files[first_test:]:
+        yield People(read_colour(file), None, np.empty((0, 9, 2)))
+
+
 READERS: dict[str, Callable[[Path, str, int], Iterator[People]]] = {
     "flic": flic,
     "jhmdb": jhmdb,
     "lsp": lsp,
     "coco": coco,
+    "nobody": nobody,
 }
 
 

@@ -78,3 +78,12 @@ def score_flic_file(path: Path, truth: np.ndarray) -> dict[str, Any]:
     if len(predictions) != len(truth):
         raise InputError(f"{path} has {len(predictions)} people, and the labels {len(truth)}.")
     return pck(facing(truth), predictions)
+
+
+def false_alarms(images: Iterable[People], tracker: BodyTracker) -> dict[str, int]:
+    """How many pictures without people, each taken as a first frame, give a body."""
+    found = []
+    for image in images:
+        tracker.reset()
+        found.append(bool(tracker.update(image.rgb, 0.0)))
+    return {"pictures": len(found), "with_a_body": sum(found)}

@@ -16,7 +16,7 @@ class BoneLengths:
         self._lengths, self._weights = np.zeros((2, len(parents)))
 
     def fitted(self, joints: np.ndarray, errors: np.ndarray) -> np.ndarray:
-        """Learns from a frame, then moves its joints, the doubtful ones most, to fit the lengths."""
+        """Learns from a frame, then moves its joints to fit, the doubtful ones most."""
         bones = self._ends @ joints
         lengths = np.sqrt((bones * bones).sum(1)) + 1e-9
         give = self._ends * np.square(errors, dtype=float)

@@ -30,6 +30,8 @@ class Settings:
     """The share of examples whose motion is taken away, as in a first frame."""
     variety: float = 0.0
     """From 0, the paper's flips and scaling alone, to 1: turns, colours, occlusion and cut-offs."""
+    nobody: Source | None = None
+    """Pictures without people, in which `modeep_fast` learns from the mistakes of its `init`."""
     imagenet: bool = False
     """Whether `modeep_fast` starts from ImageNet weights, which are downloaded."""
 

@@ -8,9 +8,15 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
+from tqdm import tqdm
 
+from hand_pose_tracking.body.estimator import LEVELS
+from hand_pose_tracking.body.model import BodyModel
 from hand_pose_tracking.body.view import CROP_TORSOS, Torso, moved
+from hand_pose_tracking.datasets.bodies import people_of
+from hand_pose_tracking.datasets.source import Source
 from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.images import shrink
 from hand_pose_tracking.networks.mobilenet import IMAGENET_WEIGHTS
 from hand_pose_tracking.networks.modeep_fast import MoDeepFast
 from hand_pose_tracking.training.body_data import BodyTask, Person
@@ -40,6 +46,7 @@ class FastTask(BodyTask):
             self.network.trunk.load_state_dict(
                 {k: tensors[k] for k in self.network.trunk.state_dict()}
             )
+        self._decoys = _decoys(self.settings.nobody, recipe.init) if self.settings.nobody else []
 
     def batch(self, rng: np.random.Generator, size: int, *, validation: bool) -> Batch:
         examples = []
@@ -47,7 +54,10 @@ class FastTask(BodyTask):
             person = self.someone(rng, validation=validation)
             torso, draw = person.torso, 1 if validation else rng.random()
             searching, mistaken = draw < SEARCHING, False
-            if searching:
+            if self._decoys and draw < SEARCHING + MISTAKEN and rng.random() < 0.5:
+                person = self._decoys[rng.integers(len(self._decoys))]
+                torso, mistaken = person.torso, not searching
+            elif searching:
                 neck = torso.neck + torso.size * rng.normal(0, 0.9, 2)
                 torso = Torso(neck, torso.size * math.exp(rng.uniform(-0.7, 0.75)))
             elif draw < SEARCHING + MISTAKEN and (place := _nobody(rng, person)):
@@ -103,6 +113,27 @@ class FastTask(BodyTask):
             "elbows": masked_mean(close[:, 3:5], shown[:, 3:5]),
             "wrists": masked_mean(close[:, 5:7], shown[:, 5:7]),
         }
+
+
+def _decoys(source: Source, init: str | None) -> list[Person]:
+    """What a model takes for people in pictures without any, upright and turned."""
+    if not init:
+        raise InputError("task.nobody needs `init`: the model whose mistakes are to be unlearned.")
+    model, decoys = BodyModel(init, "cpu", 1), []
+    for number, image in enumerate(tqdm(people_of(source, -1), source.name, disable=None)):
+        scale = min(480 / max(image.rgb.shape), 1)
+        small = shrink(
+            image.rgb, (round(image.rgb.shape[1] * scale), round(image.rgb.shape[0] * scale))
+        )
+        for rgb in (small, np.ascontiguousarray(np.rot90(small, 1 + number % 3))):
+            peaks = [
+                p
+                for level in LEVELS
+                for p in model.search(rgb, model.feature(rgb, None), level, 0.1)
+            ]
+            for _, torso in sorted(peaks, key=lambda peak: -peak[0])[:5]:
+                decoys.append(Person(rgb, None, np.full((9, 2), np.nan), torso, []))
+    return decoys
 
 
 def _nobody(rng: np.random.Generator, person: Person) -> Torso | None:

@@ -41,7 +41,10 @@ def test_the_wheel_tracks_outside_the_checkout_without_torch(tmp_path, labelled_
 
 
 def test_package_xml_names_every_ros_package_that_is_imported():
-    declared = {element.text for element in ElementTree.parse(ROOT / "package.xml").getroot()}
+    declared = {
+        str(element.text).removeprefix("python3-")
+        for element in ElementTree.parse(ROOT / "package.xml").getroot()
+    }
     files = [*(ROOT / "hand_pose_tracking/ros").glob("*.py"), ROOT / "launch/tracker.launch.py"]
     imported = {
         node.module.split(".")[0]

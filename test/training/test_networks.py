@@ -106,7 +106,7 @@ def test_the_subspace_keeps_the_poses_that_it_was_fitted_to():
 @torch.no_grad()
 def test_modeep_in_one_pass_equals_the_sliding_window():
     network = build("modeep", {})
-    pyramid = network.pyramid(torch.randn(1, 5, 256, 256))
+    pyramid = network.pyramid(torch.randn(1, 5, 320, 320))
     features = network.features(pyramid)
     one_pass = network.connected(features)[0]
 
@@ -119,7 +119,7 @@ def test_modeep_in_one_pass_equals_the_sliding_window():
             )
         return patch
 
-    for row, column in [(32, 32), (33, 30), (29, 35)]:
+    for row, column in [(40, 40), (41, 38), (37, 43)]:
         parts = []
         for level, (bank, image) in enumerate(zip(network.banks, pyramid, strict=True)):
             top, left = row >> level, column >> level

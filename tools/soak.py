@@ -1,0 +1,102 @@
+"""Measures the nodes over long runs: start-up, memory, overload, and both modes at once.
+
+In `make shell`: python tools/soak.py VIDEO_OF_A_PERSON [FRAMES]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import cycle, islice
+from pathlib import Path
+
+from hand_pose_tracking.labelled import LabelledFrame
+from hand_pose_tracking.recordings.frame import Frame
+from hand_pose_tracking.recordings.rendered import frame_of, write_labelled_bag
+from hand_pose_tracking.recordings.video import video_frames
+from hand_pose_tracking.ros.pipeline import node_process, pipeline, summary
+from hand_pose_tracking.synthetic.staged import filmed, staged_scene
+
+WARM_UP = 2000
+
+
+def there_and_back(items: list, count: int) -> Iterator:
+    return islice(cycle(items + items[-2:0:-1]), count)
+
+
+def stream(scene: list[LabelledFrame], count: int, first: int = 0) -> Iterator[Frame]:
+    for number, labelled in enumerate(there_and_back(scene, count), first):
+        yield frame_of(replace(labelled, stamp=number / 30))
+
+
+def megabytes(process: subprocess.Popen) -> float:
+    pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
+    return round(pages * os.sysconf("SC_PAGE_SIZE") / 1e6, 1)
+
+
+def hands(scene: list[LabelledFrame], frames: int) -> None:
+    with pipeline(frame_of(scene[0])) as nodes:
+        for rate in (30, 90):
+            print(f"{rate} Hz:", summary(nodes.play(stream(scene, 15 * rate), rate / 30)["hands"]))
+        for frame in stream(scene, WARM_UP):
+            nodes.exchange(frame)
+        before = [megabytes(process) for process in nodes.processes]
+        answered = sum(bool(nodes.exchange(frame)) for frame in stream(scene, frames, WARM_UP))
+        after = [megabytes(process) for process in nodes.processes]
+        print(f"MB of each node: {before}, and after {answered} of {frames} frames {after}")
+
+        for process in nodes.processes:
+            process.terminate()
+            process.wait()
+        nodes.spin(1)
+        began = time.monotonic()
+        with node_process("preprocess"), node_process("tracker"):
+            while not nodes.exchange(frame_of(scene[0]), 1 / 30):
+                pass
+            print(f"First result: {time.monotonic() - began:.2f} s after starting both nodes")
+
+
+def overload(scene: list[LabelledFrame], video: list) -> None:
+    """The slow `modeep` on small frames: nothing else can be fed at ten times its own pace."""
+    frames = [
+        replace(frame, depth=None, rgb=rgb[::4, ::4].copy())
+        for frame, rgb in zip(stream(scene, 2000), there_and_back(video, 2000), strict=True)
+    ]
+    with pipeline(frames[0], "body", body_model="modeep") as nodes:
+        work = summary(nodes.play(frames[:60], 0.3)["bodies"])["median_ms"]
+        print(f"A frame's work: {work:.1f} ms. At ten times that pace:", end=" ")
+        print(summary(nodes.play(frames, 10 * 1000 / work / 30)["bodies"]))
+
+
+def both(scene: list[LabelledFrame], video: list) -> None:
+    pairs = zip(stream(scene, 1800), there_and_back(video, 1800), strict=True)
+    frames = [replace(frame, rgb=rgb) for frame, rgb in pairs]
+    with pipeline(frames[0], "both") as nodes:
+        for topic, replies in nodes.play(frames).items():
+            print(f"A minute of mode both, {topic}:", summary(replies))
+
+
+def command(scene: list[LabelledFrame]) -> None:
+    for count in (300, 3000):
+        with tempfile.TemporaryDirectory() as folder:
+            frames = (replace(f, stamp=n / 30) for n, f in enumerate(there_and_back(scene, count)))
+            write_labelled_bag(bag := Path(folder, "long.mcap"), frames)
+            track = ["-m", "hand_pose_tracking.cli.main", "track", bag, "-o", f"{folder}/out.jsonl"]
+            began, peak = time.monotonic(), 0.0
+            with subprocess.Popen([sys.executable, *track]) as process:
+                while process.poll() is None:
+                    peak = max(peak, megabytes(process))
+                    time.sleep(0.02)
+            print(f"track on {count} frames: {peak} MB, {time.monotonic() - began:.1f} s")
+
+
+if __name__ == "__main__":
+    rendered = list(filmed(staged_scene(11, 150, 1)))
+    person = [rgb for _, rgb in video_frames(Path(sys.argv[1]))]
+    hands(rendered, int(sys.argv[2]) if len(sys.argv) > 2 else 100_000)
+    overload(rendered, person)
+    both(rendered, person)
+    command(rendered)
