@@ -10,6 +10,8 @@ PACKAGES := . tools/tf2_msgs
 ACTIVATE := source .venv/bin/activate && export AMENT_PREFIX_PATH="$(VENV)" CMAKE_PREFIX_PATH="$(VENV)"
 else
 VENV_OPTIONS := --system-site-packages
+# A distribution's messages are compiled against its own major version of numpy.
+WHEELS := "numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__[0])').*"
 PACKAGES := .
 ACTIVATE := source .venv/bin/activate
 endif

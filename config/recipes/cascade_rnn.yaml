@@ -1,3 +1,4 @@
+# The cascade and its gate, on the frozen paper CNN.
 network: cascade_rnn
 init: paper_cnn
 data: {name: rendered_clips, frames: 64000, seed: 1}

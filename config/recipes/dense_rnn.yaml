@@ -1,3 +1,4 @@
+# The recurrent part, on the frozen CNN that `hand-pose train dense_cnn` leaves.
 network: dense_rnn
 init: runs/dense_cnn/dense_cnn.safetensors
 data: {name: rendered_clips, frames: 64000, seed: 1}

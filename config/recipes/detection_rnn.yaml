@@ -1,3 +1,4 @@
+# Tracking by detection, on the frozen paper CNN and fed its own previous poses.
 network: detection_rnn
 init: paper_cnn
 data: {name: rendered_clips, frames: 64000, seed: 1}

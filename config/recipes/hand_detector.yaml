@@ -1,3 +1,4 @@
+# Proposes places for hands in a whole frame.
 network: hand_detector
 data: {name: rendered_scenes, frames: 48000, seed: 1}
 validation: {name: rendered_scenes, frames: 1024, seed: 1000}

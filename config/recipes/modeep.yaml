@@ -1,3 +1,4 @@
+# MoDeep with 16 features. modeep_128.yaml has the paper's size and optimiser.
 network: modeep
 options: {features: 16}
 data: {name: flic, path: data/FLIC}

@@ -1,3 +1,4 @@
+# The second of two runs, which also unlearns what the first saw in empty rooms.
 network: modeep_fast
 init: runs/modeep_fast_start/modeep_fast.safetensors
 data: {name: flic, path: data/FLIC}

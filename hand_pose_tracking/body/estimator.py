@@ -145,9 +145,7 @@ class BodyEstimator:
             person, necks = self._joints(self._finder, rgb, cue, torso)
             presence, seen = max(necks, key=lambda n: n[0] - person.apart(n[1]), default=(0, torso))
             drift = person.apart(seen)
-            person.confidence = math.sqrt(min(1.4 * presence, 1) * person.confidence) * (
-                drift < 0.7
-            )
+            person.confidence = min(1.25 * presence, 1) * person.confidence * (drift < 0.7)
             growth = math.log(seen.size / torso.size)
             settled = drift < 0.2 and abs(growth) < 0.3
             # A followed torso changes slowly, so that the crop does not shake the joints.

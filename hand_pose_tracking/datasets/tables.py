@@ -18,7 +18,7 @@ def read_joints(path: Path, joints: int) -> tuple[list[str], np.ndarray]:
     rows: list[list[float]] = []
     names, stated = [], None
     for number, line in enumerate(lines, 1):
-        words = re.findall(r"[^\s,;]+", line.partition("#")[0])
+        words = [] if line.startswith("# ") else re.findall(r'[^\s,;"]+', line)
         if not rows and len(words) == 1 and words[0].isdigit():
             stated = int(words[0])
         elif words:

@@ -43,6 +43,9 @@ class Calibration:
             )
             return get(name, get(name.upper(), default))
 
+        def whole(holder: Any, name: str) -> int:
+            return int(field(holder, name) or 0)
+
         roi = field(info, "roi", {})
         k, p, d = (tuple(map(float, field(info, name, ()))) for name in "kpd")
         return cls(
@@ -51,11 +54,11 @@ class Calibration:
             d,
             model=field(info, "distortion_model") or "plumb_bob",
             size=(
-                field(roi, "width") or field(info, "width", 0),
-                field(roi, "height") or field(info, "height", 0),
+                whole(roi, "width") or whole(info, "width"),
+                whole(roi, "height") or whole(info, "height"),
             ),
-            offset=(field(roi, "x_offset", 0), field(roi, "y_offset", 0)),
-            binning=(field(info, "binning_x") or 1, field(info, "binning_y") or 1),
+            offset=(whole(roi, "x_offset"), whole(roi, "y_offset")),
+            binning=(whole(info, "binning_x") or 1, whole(info, "binning_y") or 1),
         )
 
     def camera(self, width: int, height: int, *, rectified: bool) -> Camera:

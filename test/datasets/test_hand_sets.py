@@ -85,6 +85,7 @@ def test_tables_as_people_save_them(tmp_path, text):
         ("1,5 2,5 3,5", "decimal commas"),
         ("3\n1 2 3", "cut off"),
         ("u v d", "line 1"),
+        ("#N/A,2,3\n4,5,6", "#N/A"),
     ],
 )
 def test_a_bad_table_names_its_line(tmp_path, text, words):
