@@ -15,7 +15,7 @@ SHOWN_FROM = 0.25
 """Body joints of less confidence are out of view, and are not drawn."""
 
 
-def depth_picture(depth: DepthImage, near: float = 0.15, span: float = 2.0) -> np.ndarray:
+def depth_picture(depth: DepthImage, near: float = 0.2, span: float = 1.6) -> np.ndarray:
     """Light where near, dark where far, black where invalid."""
     farness = cv2.convertScaleAbs(
         depth.pixels, alpha=255 * depth.unit / span, beta=-255 * near / span

@@ -13,9 +13,17 @@ from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
+import numpy as np
+
+from hand_pose_tracking import HandTracker
+from hand_pose_tracking.evaluation.real_hands import KINECT2
 from hand_pose_tracking.labelled import LabelledFrame
+from hand_pose_tracking.recordings.calibration import Calibration
 from hand_pose_tracking.recordings.frame import Frame
+from hand_pose_tracking.recordings.messages import hands_of
+from hand_pose_tracking.recordings.opening import Input
 from hand_pose_tracking.recordings.rendered import frame_of, write_labelled_bag
+from hand_pose_tracking.recordings.results import track
 from hand_pose_tracking.recordings.video import video_frames
 from hand_pose_tracking.ros.pipeline import node_process, pipeline, summary
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
@@ -59,6 +67,20 @@ def hands(scene: list[LabelledFrame], frames: int) -> None:
             print(f"First result: {time.monotonic() - began:.2f} s after starting both nodes")
 
 
+def real(folder: Path) -> None:
+    lens = Calibration.of_intrinsics(KINECT2.fx, KINECT2.fy, KINECT2.cx, KINECT2.cy)
+    frames = list(Input(folder, lens).open().frames())
+    with pipeline(frames[0]) as nodes:
+        replies = nodes.play(frames)["hands"]
+    pairs = zip(replies, track(frames, HandTracker(), None), strict=True)
+    same = sum(
+        np.array_equal([h.joints for h in hands_of(reply.message)], [h.joints for h in own.hands])
+        for reply, own in pairs
+        if reply
+    )
+    print("kinect2 at 30 Hz:", summary(replies), f"{same} with the API's joints")
+
+
 def overload(scene: list[LabelledFrame], video: list) -> None:
     """The slow `modeep` on small frames: nothing else can be fed at ten times its own pace."""
     frames = [
@@ -84,9 +106,9 @@ def command(scene: list[LabelledFrame]) -> None:
         with tempfile.TemporaryDirectory() as folder:
             frames = (replace(f, stamp=n / 30) for n, f in enumerate(there_and_back(scene, count)))
             write_labelled_bag(bag := Path(folder, "long.mcap"), frames)
-            track = ["-m", "hand_pose_tracking.cli.main", "track", bag, "-o", f"{folder}/out.jsonl"]
+            words = ["-m", "hand_pose_tracking.cli.main", "track", bag, "-o", f"{folder}/out.jsonl"]
             began, peak = time.monotonic(), 0.0
-            with subprocess.Popen([sys.executable, *track]) as process:
+            with subprocess.Popen([sys.executable, *words]) as process:
                 while process.poll() is None:
                     peak = max(peak, megabytes(process))
                     time.sleep(0.02)
@@ -96,6 +118,8 @@ def command(scene: list[LabelledFrame]) -> None:
 if __name__ == "__main__":
     rendered = list(filmed(staged_scene(11, 150, 1)))
     person = [rgb for _, rgb in video_frames(Path(sys.argv[1]))]
+    if data := os.environ.get("HAND_POSE_DATA"):
+        real(Path(data, "hands/kinect2"))
     hands(rendered, int(sys.argv[2]) if len(sys.argv) > 2 else 100_000)
     overload(rendered, person)
     both(rendered, person)

@@ -8,7 +8,6 @@ from itertools import cycle, product
 from pathlib import Path
 from typing import Any
 
-import cv2
 from tqdm import tqdm
 
 from hand_pose_tracking import BodyTracker, HandTracker, InputError
@@ -60,7 +59,6 @@ def run(options: Namespace) -> None:
     interfaces = options.via or INTERFACES[: 3 if find_spec("hand_pose_tracking.msg") else 2]
     machine = {"device": pick_device(options.device), "threads": options.threads}
     flags = [word for key, value in machine.items() for word in (f"--{key}", str(value))]
-    cv2.setNumThreads(options.threads)
     tables: dict[str, Any] = {interface: {} for interface in interfaces}
     if peer:
         tables["peer"] = benchmark.time_peer(peer, options.videos)

@@ -14,14 +14,15 @@ if TYPE_CHECKING:
     from hand_pose_tracking.evaluation.hand_scores import HandScores
     from hand_pose_tracking.evaluation.report import Report
 
-CHECKS = ("fingerspelling", "real_hands", "steadiness")
+CHECKS = ("fingerspelling", "real_hands", "steadiness", "confidence")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_data(
         parser,
         "hands: nyu, icvl, msra, bag, rendered_motion, rendered_clips, "
-        "fingerspelling, real_hands, steadiness; bodies: flic, jhmdb, lsp, coco, nobody",
+        "fingerspelling, real_hands, steadiness, confidence; "
+        "bodies: flic, jhmdb, lsp, coco, nobody",
     )
     subject = parser.add_mutually_exclusive_group()
     subject.add_argument("--model", help="a name or a path (default: dense_rnn or modeep_fast)")
@@ -113,6 +114,7 @@ def _hands(options: Namespace, source: "Source") -> "HandScores":
 
 
 def _checks(options: Namespace, source: "Source", title: str) -> "Report":
+    from hand_pose_tracking.evaluation.confidence import confidence_check
     from hand_pose_tracking.evaluation.real_hands import finger_score, real_checks
     from hand_pose_tracking.evaluation.report import checks_report
     from hand_pose_tracking.evaluation.steadiness import steadiness
@@ -120,11 +122,13 @@ def _checks(options: Namespace, source: "Source", title: str) -> "Report":
     if options.predictions:
         raise InputError(f"{source.name} scores a model, not --predictions.")
     tracker = HandTracker(options.model, device=options.device, threads=options.threads)
-    if source.name == "steadiness":
-        return checks_report(title, {"steadiness": steadiness(tracker)})
-    if source.name == "real_hands":
-        return checks_report(title, real_checks(tracker, source.folder))
-    return checks_report(title, {"finger_score": finger_score(tracker, source.folder)})
+    checks = {
+        "real_hands": lambda: real_checks(tracker, source.folder),
+        "fingerspelling": lambda: {"finger_score": finger_score(tracker, source.folder)},
+        "steadiness": lambda: {"steadiness": steadiness(tracker)},
+        "confidence": lambda: {"confidence": confidence_check(tracker)},
+    }
+    return checks_report(title, checks[source.name]())
 
 
 def _bodies(options: Namespace, source: "Source", title: str) -> "Report":

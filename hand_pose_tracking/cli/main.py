@@ -29,6 +29,8 @@ def run(arguments: list[str]) -> int:
         module.add_arguments(command)
     own = arguments.index("--ros-args") if "--ros-args" in arguments else len(arguments)
     options = parser.parse_args(arguments[:own], argparse.Namespace(ros_arguments=arguments[own:]))
+    if "threads" in options:
+        cv2.setNumThreads(options.threads)
     try:
         options.run(options)
     except InputError as error:

@@ -11,6 +11,7 @@ def checks(shared_tracker, data):
 def test_a_raised_hand_keeps_one_id_and_one_side(checks):
     ((track, frames),) = checks["kinect2"]["tracks"].items()
     assert track.endswith("left") and frames >= 0.97 * 230
+    assert checks["kinect2"]["bone_deviation_mm"] < 1.5
 
 
 def test_a_hand_hardly_nearer_than_the_body_is_a_right_one(checks):

@@ -5,7 +5,9 @@ import pytest
 from support import error_mm, follow, staged
 
 from hand_pose_tracking import Camera, HandTracker, InputError
+from hand_pose_tracking.evaluation.confidence import confidence_check
 from hand_pose_tracking.evaluation.hand_experiments import occluded
+from hand_pose_tracking.evaluation.steadiness import steadiness
 
 
 def test_the_first_frame_already_gives_both_hands(tracker):
@@ -68,16 +70,15 @@ def test_a_loop_gives_the_same_joints_again(tracker):
     np.testing.assert_array_equal(first, second)
 
 
-def test_confidence_falls_as_error_rises(tracker):
-    frames = staged(60)
-    hands = [found[0] for found in follow(tracker, frames)]
-    errors = np.linalg.norm(
-        [h.joints - f.joints[0] for h, f in zip(hands, frames, strict=True)], axis=2
-    )
-    thirds = np.array_split(
-        errors.ravel()[np.argsort([h.joint_confidence for h in hands], axis=None)], 3
-    )
-    assert thirds[0].mean() > thirds[1].mean() > thirds[2].mean()
+def test_error_falls_as_confidence_rises_and_hidden_joints_score_lower(tracker):
+    *errors, seen, hidden = confidence_check(tracker).values()
+    assert errors == sorted(errors, reverse=True)
+    assert hidden < seen
+
+
+def test_a_still_hand_is_steady_and_a_moving_one_does_not_lag(tracker):
+    figures = steadiness(tracker)
+    assert figures["jitter_mm"] < 1 and figures["lag_frames"] < 1 and not figures["missed"]
 
 
 def test_changing_a_result_does_not_change_the_track(tracker):
