@@ -16,4 +16,4 @@
     publish_tf: true
     body_model: modeep_fast
     max_bodies: 4
-    min_body_confidence: 0.5
+    min_body_confidence: 0.9

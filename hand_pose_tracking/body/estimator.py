@@ -60,7 +60,7 @@ class BodyEstimator:
         device: str = "cpu",
         threads: int = 1,
         max_bodies: int = 4,
-        min_confidence: float = 0.5,
+        min_confidence: float = 0.9,
     ) -> None:
         self.model = BodyModel(model, device, threads)
         self._finder = self.model if self.model.finds_people else BodyModel(FINDER, device, threads)
@@ -121,7 +121,7 @@ class BodyEstimator:
         for known in sorted(self._people, key=lambda person: person.unseen)[: self.max_bodies]:
             take(
                 self._look(rgb, cue, known.torso, 1),
-                self.min_confidence * (1 if known.unseen > 0.2 else 0.5),
+                self.min_confidence * (1 if known.unseen > 0.2 else 0.3),
             )
         levels: tuple[int, ...] = LEVELS
         if self._frame:
@@ -152,7 +152,7 @@ class BodyEstimator:
             pace = 0.3 if settled and least == 1 else 1.0
             neck = torso.neck + min(pace + 4 * drift, 1) * (seen.neck - torso.neck)
             person.torso = torso = Torso(neck, max(torso.size * math.exp(pace * growth), 4))
-            if (settled and looks >= least) or person.confidence < 0.15:
+            if (settled and looks >= least) or person.confidence < 0.1:
                 break
         return person
 

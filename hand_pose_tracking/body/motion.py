@@ -61,9 +61,9 @@ class MotionMeter:
         return self._measure(self._working(rgb), None if other is None else self._working(other))
 
     def _working(self, rgb: np.ndarray) -> np.ndarray:
-        small = shrink(rgb, working_size(rgb))
-        # A copy either way: callers reuse their buffers.
-        return _grey(small) if self.settings.uses_flow else small.copy()
+        if self.settings.uses_flow:
+            return shrink(_grey(rgb), working_size(rgb))
+        return shrink(rgb, working_size(rgb)).copy()  # callers reuse their buffers
 
     def _measure(self, frame: np.ndarray, other: np.ndarray | None) -> np.ndarray:
         if other is None or other.shape != frame.shape:

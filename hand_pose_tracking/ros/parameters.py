@@ -76,7 +76,7 @@ PREPROCESS = COMMON | {
 TRACKER = COMMON | {
     "model": Parameter("dense_rnn", "A hand model's name, or the path of its weights."),
     "min_hand_confidence": Parameter(0.5, "From which a new hand is published.", (0, 1), live=True),
-    "min_body_confidence": Parameter(0.5, "From which a new body is published.", (0, 1), live=True),
+    "min_body_confidence": Parameter(0.9, "From which a new body is published.", (0, 1), live=True),
     "max_bodies": Parameter(4, "The most people to follow.", (1, 32), live=True),
     "aligned_depth_topic": Parameter(
         "", "Depth in the colour image's view, if it is another topic."
