@@ -1,6 +1,6 @@
 """Measures the nodes over long runs: start-up, memory, overload, and both modes at once.
 
-In `make shell`: python tools/soak.py VIDEO_OF_A_PERSON [FRAMES]
+In `make shell`: python tools/soak.py VIDEO_OF_A_PERSON [PART ...]
 """
 
 import os
@@ -28,7 +28,7 @@ from hand_pose_tracking.recordings.video import video_frames
 from hand_pose_tracking.ros.pipeline import node_process, pipeline, summary
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
-WARM_UP = 2000
+WARM_UP, LONG_RUN = 2000, 100_000
 
 
 def there_and_back(items: list, count: int) -> Iterator:
@@ -45,17 +45,10 @@ def megabytes(process: subprocess.Popen) -> float:
     return round(pages * os.sysconf("SC_PAGE_SIZE") / 1e6, 1)
 
 
-def hands(scene: list[LabelledFrame], frames: int) -> None:
+def latency(scene: list[LabelledFrame]) -> None:
     with pipeline(frame_of(scene[0])) as nodes:
         for rate in (30, 90):
             print(f"{rate} Hz:", summary(nodes.play(stream(scene, 15 * rate), rate / 30)["hands"]))
-        for frame in stream(scene, WARM_UP):
-            nodes.exchange(frame)
-        before = [megabytes(process) for process in nodes.processes]
-        answered = sum(bool(nodes.exchange(frame)) for frame in stream(scene, frames, WARM_UP))
-        after = [megabytes(process) for process in nodes.processes]
-        print(f"MB of each node: {before}, and after {answered} of {frames} frames {after}")
-
         for process in nodes.processes:
             process.terminate()
             process.wait()
@@ -65,6 +58,16 @@ def hands(scene: list[LabelledFrame], frames: int) -> None:
             while not nodes.exchange(frame_of(scene[0]), 1 / 30):
                 pass
             print(f"First result: {time.monotonic() - began:.2f} s after starting both nodes")
+
+
+def memory(scene: list[LabelledFrame]) -> None:
+    with pipeline(frame_of(scene[0])) as nodes:
+        for frame in stream(scene, WARM_UP):
+            nodes.exchange(frame)
+        before = [megabytes(process) for process in nodes.processes]
+        answered = sum(bool(nodes.exchange(frame)) for frame in stream(scene, LONG_RUN, WARM_UP))
+        after = [megabytes(process) for process in nodes.processes]
+        print(f"MB of each node: {before}, and after {answered} of {LONG_RUN} frames {after}")
 
 
 def real(folder: Path) -> None:
@@ -118,9 +121,13 @@ def command(scene: list[LabelledFrame]) -> None:
 if __name__ == "__main__":
     rendered = list(filmed(staged_scene(11, 150, 1)))
     person = [rgb for _, rgb in video_frames(Path(sys.argv[1]))]
-    if data := os.environ.get("HAND_POSE_DATA"):
-        real(Path(data, "hands/kinect2"))
-    hands(rendered, int(sys.argv[2]) if len(sys.argv) > 2 else 100_000)
-    overload(rendered, person)
-    both(rendered, person)
-    command(rendered)
+    parts = {
+        "latency": lambda: latency(rendered),
+        "real": lambda: real(Path(os.environ["HAND_POSE_DATA"], "hands/kinect2")),
+        "overload": lambda: overload(rendered, person),
+        "both": lambda: both(rendered, person),
+        "memory": lambda: memory(rendered),
+        "command": lambda: command(rendered),
+    }
+    for name in sys.argv[2:] or parts:
+        parts[name]()

@@ -48,6 +48,11 @@ class _Person:
     id: int = 0
     unseen: float = 0.0
 
+    @property
+    def sure(self) -> bool:
+        """Whether every joint was placed a moment ago, so that it cannot be far from there."""
+        return self.unseen < 0.11 and self.joint_confidence.min() > 0.5
+
     def apart(self, torso: Torso) -> float:
         return math.dist(self.torso.neck, torso.neck) / max(self.torso.size, torso.size)
 
@@ -120,7 +125,7 @@ class BodyEstimator:
 
         for known in sorted(self._people, key=lambda person: person.unseen)[: self.max_bodies]:
             take(
-                self._look(rgb, cue, known.torso, 1),
+                self._look(rgb, cue, known.torso, 1, known.pixels if known.sure else None),
                 self.min_confidence * (1 if known.unseen > 0.2 else 0.3),
             )
         levels: tuple[int, ...] = LEVELS
@@ -139,10 +144,19 @@ class BodyEstimator:
                 take(self._look(rgb, cue, torso, 2), self.min_confidence)
         return found
 
-    def _look(self, rgb: np.ndarray, cue: np.ndarray, torso: Torso, least: int) -> _Person:
+    def _look(
+        self,
+        rgb: np.ndarray,
+        cue: np.ndarray,
+        torso: Torso,
+        least: int,
+        last: np.ndarray | None = None,
+    ) -> _Person:
         """Looks around a torso, and again around the one that it sees there until the two agree."""
         for looks in range(1, least + 2):
-            person, necks = self._joints(self._finder, rgb, cue, torso)
+            person, necks = self._joints(
+                self._finder, rgb, cue, torso, last if looks == 1 else None
+            )
             presence, seen = max(necks, key=lambda n: n[0] - person.apart(n[1]), default=(0, torso))
             drift = person.apart(seen)
             person.confidence = min(1.25 * presence, 1) * person.confidence * (drift < 0.7)
@@ -158,9 +172,13 @@ class BodyEstimator:
 
     @staticmethod
     def _joints(
-        model: BodyModel, rgb: np.ndarray, feature: np.ndarray, torso: Torso
+        model: BodyModel,
+        rgb: np.ndarray,
+        feature: np.ndarray,
+        torso: Torso,
+        last: np.ndarray | None = None,
     ) -> tuple[_Person, list[tuple[float, Torso]]]:
-        pixels, confidence, necks = model.look(rgb, feature, torso)
+        pixels, confidence, necks = model.look(rgb, feature, torso, last)
         return _Person(torso, pixels, confidence, float(confidence[SHOULDERS].mean())), necks
 
     def _identify(self, found: list[_Person]) -> None:

@@ -11,16 +11,16 @@ PEAK_CELLS = 1.5
 """The radius over which a peak's cells are averaged."""
 
 
-def joints_in(maps: np.ndarray, pixels: int) -> tuple[np.ndarray, np.ndarray]:
+def joints_in(maps: np.ndarray, stride: float) -> tuple[np.ndarray, np.ndarray]:
     """Pixels (9, 2) in the crop, and confidences (9,)."""
-    side = maps.shape[-1]
-    flat, cells = maps[:JOINTS].reshape(JOINTS, 4, -1), _cells(side)
+    shape = maps.shape[2:]
+    flat, cells = maps[:JOINTS].reshape(JOINTS, 4, -1), _cells(shape)
     belief = np.exp(np.maximum(flat[:, 0] - flat[:, 0].max(1, keepdims=True), -30))
-    near = belief * _neighbourhoods(side)[belief.argmax(1)]
+    near = belief * _neighbourhoods(shape)[belief.argmax(1)]
     mass = near.sum(1)
     x, y, in_view = ((flat[:, 1:] + cells) @ near[..., None])[..., 0].T / mass
     confidence = np.minimum(1.3 * mass / belief.sum(1), 1) / (1 + np.exp(-in_view.clip(-30, 30)))
-    return (np.column_stack([x, y]).astype(float) + 0.5) * (pixels / side) - 0.5, confidence
+    return (np.column_stack([x, y]).astype(float) + 0.5) * stride - 0.5, confidence
 
 
 def necks_in(
@@ -37,14 +37,14 @@ def necks_in(
 
 
 @cache
-def _cells(side: int) -> np.ndarray:
-    rows, columns = np.indices((side, side), np.float32).reshape(2, -1)
+def _cells(shape: tuple[int, int]) -> np.ndarray:
+    rows, columns = np.indices(shape, np.float32).reshape(2, -1)
     return np.stack([columns, rows, 0 * rows])
 
 
 @cache
-def _neighbourhoods(side: int) -> np.ndarray:
-    x, y, _ = _cells(side)
+def _neighbourhoods(shape: tuple[int, int]) -> np.ndarray:
+    x, y, _ = _cells(shape)
     return np.exp(
         -(
             np.minimum(((x[:, None] - x) ** 2 + (y[:, None] - y) ** 2) / (2 * PEAK_CELLS) ** 2, 5)

@@ -8,7 +8,7 @@ import numpy as np
 
 from hand_pose_tracking.body.maps import joints_in, necks_in
 from hand_pose_tracking.body.motion import CHANNELS, MotionSettings, motion_feature
-from hand_pose_tracking.body.view import CROP_TORSOS, Torso, moved, planes
+from hand_pose_tracking.body.view import CROP_TORSOS, Torso, moved, planes, spot
 from hand_pose_tracking.errors import InputError
 from hand_pose_tracking.inference.runner import load
 from hand_pose_tracking.inference.weights import Weights, open_weights
@@ -16,6 +16,8 @@ from hand_pose_tracking.skeleton import UPPER_BODY
 
 FAINTEST_NECK = 0.05
 LONGEST_SEARCH = 1024
+EDGE, REACH = 32, 15
+"""In a crop's pixels: the network's coarsest stride, and a quarter of a torso."""
 
 
 def motion_of(weights: Weights) -> MotionSettings:
@@ -41,13 +43,21 @@ class BodyModel:
         return motion_feature(self.motion.feature, rgb, motion)
 
     def look(
-        self, rgb: np.ndarray, feature: np.ndarray, torso: Torso
+        self, rgb: np.ndarray, feature: np.ndarray, torso: Torso, last: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray, list[tuple[float, Torso]]]:
-        """The pixels and confidences of this person's joints, and the torsos near by."""
-        transform = torso.to_crop(self._pixels)
-        inputs = planes(rgb, feature, transform, (self._pixels, self._pixels), focus=True)
+        """The pixels and confidences of this person's joints, and the torsos near by.
+
+        Given the `last` frame's pixels, it leaves out the crop's sides if no arm is near them.
+        """
+        transform, focus = torso.to_crop(self._pixels), spot(self._pixels)
+        if last is not None:
+            widest = np.abs(moved(transform, last)[:, 0] - self._pixels / 2).max()
+            if widest < self._pixels / 2 - EDGE - REACH:
+                transform[0, 2] -= EDGE
+                focus = focus[:, EDGE:-EDGE]
+        inputs = planes(rgb, feature, transform, (focus.shape[1], focus.shape[0]), focus=focus)
         maps = self._network(inputs[None])[0][0]
-        pixels, confidence = joints_in(maps, self._pixels)
+        pixels, confidence = joints_in(maps, len(focus) / maps.shape[2])
         back = cv2.invertAffineTransform(transform)
         torsos = self._torsos(maps, back, FAINTEST_NECK) if self.finds_people else []
         return moved(back, pixels), confidence, torsos
@@ -61,7 +71,7 @@ class BodyModel:
         across, down = (32 * math.ceil(side * scale / 32 - 1e-6) for side in (width, height))
         shift = (np.array([across, down]) - scale * np.array([width, height]) + scale - 1) / 2
         transform = np.column_stack([scale * np.eye(2), shift])
-        maps = self._network(planes(rgb, feature, transform, (across, down), focus=False)[None])[0][
+        maps = self._network(planes(rgb, feature, transform, (across, down), focus=None)[None])[0][
             0
         ]
         return self._torsos(maps, cv2.invertAffineTransform(transform), least)

@@ -55,7 +55,7 @@ def planes(
     transform: np.ndarray,
     size: tuple[int, int],
     *,
-    focus: bool,
+    focus: np.ndarray | None,
 ) -> np.ndarray:
     """(3 + C + 1, H, W): colour, the motion feature, and a spot on the neck of the person meant."""
     channels = motion.shape[2]
@@ -73,8 +73,8 @@ def planes(
         elif channels == 1:
             feature *= math.hypot(*linear[0])
         result[3:-1] = feature.transpose(2, 0, 1)
-    if focus:
-        result[-1] = _spot(size[0])
+    if focus is not None:
+        result[-1] = focus
     return result
 
 
@@ -94,6 +94,7 @@ def _warp(
 
 
 @cache
-def _spot(pixels: int) -> np.ndarray:
+def spot(pixels: int) -> np.ndarray:
+    """The focus of a square crop."""
     x, y = (np.arange(pixels) + 0.5) / pixels - NECK_IN_CROP[:, None]
     return 3 * np.exp(-(x**2 + y[:, None] ** 2) / (2 * 0.13**2)).astype(np.float32)

@@ -7,6 +7,7 @@ from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 
 from hand_pose_tracking.errors import InputError
 from hand_pose_tracking.recordings import topics
@@ -17,6 +18,8 @@ QUEUE = 2
 """Under overload all but the newest frames are dropped. The second rides out a hiccup."""
 DISCOVERY_SECONDS = 1.5
 """How long a lone camera must stay alone before it is taken."""
+STAMP_END = 12
+"""Bytes of a serialised message up to the end of its header's stamp."""
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +51,8 @@ class Matched:
         offers = [publisher.qos_profile for publisher in publishers]
         reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
         # A calibration may be published once and kept. An old image is of no use.
-        kept = self._kinds == (topics.CAMERA_INFO,) and all(
+        info = self._kinds == (topics.CAMERA_INFO,)
+        kept = info and all(
             offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers
         )
         if (terms := (topic, publishers[0].topic_type, reliable, kept)) != self._terms:
@@ -61,7 +65,7 @@ class Matched:
                 durability=DurabilityPolicy.TRANSIENT_LOCAL if kept else DurabilityPolicy.VOLATILE,
             )
             self._subscription = self._node.create_subscription(
-                kind(terms[1]), topic, self._callback, qos
+                kind(terms[1]), topic, self._callback, qos, raw=info
             )
             self._terms = terms
 
@@ -97,6 +101,7 @@ class CameraInput:
         self._searching = not named and not self._remapped(f"{stream}/image")
         self._candidate: tuple[str | None, float] = (None, 0.0)
         self._trouble: str | None = None
+        self._info = b""
 
     @property
     def info_topic(self) -> str:
@@ -126,8 +131,14 @@ class CameraInput:
     def close(self) -> None:
         self.poll(wanted=False)
 
-    def _take_info(self, message: Any) -> None:
-        self.calibration = Calibration.of_message(message)
+    def _take_info(self, serialised: bytes) -> None:
+        """It comes with every image and seldom changes, so it is unpacked only when it has."""
+        if self.calibration and serialised[STAMP_END:] == self._info:
+            return
+        self._info = serialised[STAMP_END:]
+        self.calibration = Calibration.of_message(
+            deserialize_message(serialised, kind(topics.CAMERA_INFO))
+        )
         if self._on_info:
             self._on_info()
 

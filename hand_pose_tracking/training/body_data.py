@@ -9,7 +9,7 @@ import numpy as np
 from tqdm import tqdm
 
 from hand_pose_tracking.body.motion import CHANNELS, MotionMeter, MotionSettings, motion_feature
-from hand_pose_tracking.body.view import CROP_TORSOS, Torso, moved, planes
+from hand_pose_tracking.body.view import CROP_TORSOS, Torso, moved, planes, spot
 from hand_pose_tracking.datasets.bodies import people_of
 from hand_pose_tracking.datasets.source import Source
 from hand_pose_tracking.errors import InputError
@@ -134,7 +134,13 @@ class BodyTask(Task):
             )
         rgb = _recoloured(rng, rgb[:height]) if variety else rgb[:height]
         transform = torso.to_crop(self.pixels, angle, mirror=mirror)
-        result = planes(rgb, motion, transform, (self.pixels, self.pixels), focus=focus)
+        result = planes(
+            rgb,
+            motion,
+            transform,
+            (self.pixels, self.pixels),
+            focus=spot(self.pixels) if focus else None,
+        )
         while rng.random() < 0.4 * variety:
             side = int(self.pixels * rng.uniform(0.06, 0.22))
             top, left, row, column = rng.integers(self.pixels // 8, self.pixels - side, 4)

@@ -56,7 +56,7 @@ def test_colour_and_flow_turn_and_scale_with_the_crop(size):
     cv2.circle(rgb, (310, 220), size // 6, (255, 255, 255), -1)
     transform = torso.to_crop(128, 0.4, mirror=True)
     result = planes(
-        rgb, np.full((240, 320, 2), (1, 0), np.float32), transform, (128, 128), focus=True
+        rgb, np.full((240, 320, 2), (1, 0), np.float32), transform, (128, 128), focus=None
     )
     np.testing.assert_allclose(
         np.argwhere(result[0] > 0.5).mean(0)[::-1], moved(transform, np.array([310, 220])), atol=0.4
