@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -50,6 +51,11 @@ class Camera:
     def matrix(self) -> np.ndarray:
         return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1.0]])
 
+    @property
+    def lens(self) -> Any:
+        """The OpenCV module that has this distortion model."""
+        return cv2.fisheye if self.distortion_model == "equidistant" else cv2
+
     def window(self, left: float, top: float) -> "Camera":
         """The camera of the part of the image that starts at this pixel."""
         return replace(self, cx=self.cx - left, cy=self.cy - top)
@@ -58,9 +64,10 @@ class Camera:
         """Pixels (..., 2) of points (..., 3)."""
         if not self.distortion:
             return points[..., :2] / points[..., 2:] * (self.fx, self.fy) + (self.cx, self.cy)
-        lens = cv2.fisheye if self.distortion_model == "equidistant" else cv2
         flat, still = points.reshape(-1, 1, 3).astype(float), np.zeros(3)
-        pixels = lens.projectPoints(flat, still, still, self.matrix, np.array(self.distortion))[0]
+        pixels = self.lens.projectPoints(
+            flat, still, still, self.matrix, np.array(self.distortion)
+        )[0]
         return pixels.reshape(*points.shape[:-1], 2)
 
     def unproject(self, pixels: np.ndarray) -> np.ndarray:
@@ -81,8 +88,7 @@ class Camera:
             homography = self.matrix @ rotation @ cv2.invert(view)[1]
             flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
             return cv2.warpPerspective(image, homography, size, flags=flags)
-        lens = cv2.fisheye if self.distortion_model == "equidistant" else cv2
-        columns, rows = lens.initUndistortRectifyMap(
+        columns, rows = self.lens.initUndistortRectifyMap(
             self.matrix, np.array(self.distortion), rotation.T, view, size, cv2.CV_32FC1
         )
         return cv2.remap(image, columns, rows, cv2.INTER_NEAREST)

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from ament_index_python.packages import get_package_share_directory
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from launch import LaunchContext, LaunchDescription
+from launch import Action, LaunchContext, LaunchDescription
 
 PACKAGE = "hand_pose_tracking"
 CONFIG = Path(get_package_share_directory(PACKAGE)) / "config"
@@ -35,13 +35,14 @@ OTHERS = {
 }
 
 
-def nodes(context: LaunchContext) -> list[Node]:
+def nodes(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
     demo, rviz = (given[name].lower() in ("true", "1") for name in ("demo", "rviz"))
     values = {name: given[name] for name in PARAMETERS if given[name]}
     if values.get("mode") == "body" and "model" in values:
         values.setdefault("body_model", values.pop("model"))
-    actions = []
+    # The demo is nobody else's business. Tools on this machine still see it.
+    actions = [SetEnvironmentVariable("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")] if demo else []
     if demo or given["bag"]:
         source = ["--demo"] if demo else [given["bag"], "--mode", given["mode"] or "hands"]
         for stream in ("depth", "color"):

@@ -1,6 +1,5 @@
 """Joints in metres, from their pixels and an aligned depth image."""
 
-import cv2
 import numpy as np
 
 from hand_pose_tracking.camera import Camera
@@ -49,9 +48,8 @@ def lifted(
 
 def _rays(camera: Camera, pixels: np.ndarray) -> np.ndarray:
     if camera.distortion:
-        lens = cv2.fisheye if camera.distortion_model == "equidistant" else cv2
         coefficients = np.array(camera.distortion)
-        pixels = lens.undistortPoints(
+        pixels = camera.lens.undistortPoints(
             pixels[:, None], camera.matrix, coefficients, P=camera.matrix
         )[:, 0]
     return camera.unproject(np.column_stack([pixels, np.ones(len(pixels))]))

@@ -24,6 +24,7 @@ from hand_pose_tracking.ros.environment import keep_private, use_profile
 from hand_pose_tracking.ros.player import Player, on_schedule
 
 PATIENCE = 40.0
+WALL_METRES = 2.0
 OUTPUTS = {
     "hands": "hand_pose_tracking/msg/HandArray",
     "bodies": "hand_pose_tracking/msg/BodyArray",
@@ -95,7 +96,10 @@ class Pipeline:
         blank = replace(
             like,
             nanoseconds=like.nanoseconds + 3600 * 10**9,
-            depth=like.depth and replace(like.depth, pixels=np.zeros_like(like.depth.pixels)),
+            depth=like.depth
+            and replace(
+                like.depth, pixels=np.full_like(like.depth.pixels, WALL_METRES / like.depth.unit)
+            ),
             rgb=None if like.rgb is None else np.zeros_like(like.rgb),
             colour_header=None,
         )
