@@ -40,9 +40,11 @@ def stream(scene: list[LabelledFrame], count: int, first: int = 0) -> Iterator[F
         yield frame_of(replace(labelled, stamp=number / 30))
 
 
-def megabytes(process: subprocess.Popen) -> float:
-    pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
-    return round(pages * os.sysconf("SC_PAGE_SIZE") / 1e6, 1)
+def megabytes(process: subprocess.Popen) -> tuple[float, ...]:
+    """All that is resident, and the process's own part: the kernel may drop libraries' pages."""
+    _, resident, shared, *_ = map(int, Path(f"/proc/{process.pid}/statm").read_text().split())
+    page = os.sysconf("SC_PAGE_SIZE") / 1e6
+    return round(resident * page, 1), round((resident - shared) * page, 1)
 
 
 def latency(scene: list[LabelledFrame]) -> None:
@@ -113,7 +115,7 @@ def command(scene: list[LabelledFrame]) -> None:
             began, peak = time.monotonic(), 0.0
             with subprocess.Popen([sys.executable, *words]) as process:
                 while process.poll() is None:
-                    peak = max(peak, megabytes(process))
+                    peak = max(peak, megabytes(process)[0])
                     time.sleep(0.02)
             print(f"track on {count} frames: {peak} MB, {time.monotonic() - began:.1f} s")
 
