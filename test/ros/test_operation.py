@@ -72,7 +72,11 @@ def test_compressed_depth_is_taken_as_soon_as_it_has_a_calibration(start, tracke
         "No CameraInfo on",
         lambda: camera.publish(depth_message("png", FRAME.depth.pixels, messages)),
     )
-    rig.player.publish(FRAME)
+    for _ in range(60):  # until the calibration's and the replies' ways are both discovered
+        rig.player.publish(FRAME)
+        camera.publish(depth_message("png", FRAME.depth.pixels, messages))
+        if rig.spin(0.5, lambda: replies):
+            break
     expected = follow(tracker, staged()[:1])[0][0].joints
     for number, form in enumerate(["png", "rvl", "compressed", "32FC1 png"]):
         header = messages.header((10 + 10 * number) * 10**9, "link")

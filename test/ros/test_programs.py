@@ -13,6 +13,7 @@ from rclpy.node import Node
 from support import staged
 
 from hand_pose_tracking.recordings.image_messages import depth_pixels
+from hand_pose_tracking.recordings.messages import nanoseconds_of
 from hand_pose_tracking.recordings.rendered import frame_of
 from hand_pose_tracking.ros.convert import kind, messages
 from hand_pose_tracking.ros.pipeline import Pipeline
@@ -61,7 +62,9 @@ def test_replay_plays_a_bag_as_a_camera_and_the_example_prints_its_hands(start, 
         assert example.stdout.readline().startswith("right index tip 0.")
         player.send_signal(signal.SIGINT)
         assert player.wait(20) == 0
-    assert (depth_pixels(images[0]) == staged(20)[0].depth.pixels).all()
+    # A listener that is discovered late joins mid-bag, so images are told by their stamps.
+    recorded = {frame_of(frame).nanoseconds: frame.depth.pixels for frame in staged(20)}
+    assert all((depth_pixels(i) == recorded[nanoseconds_of(i)]).all() for i in images)
 
 
 def test_the_docs_show_the_tested_example():
