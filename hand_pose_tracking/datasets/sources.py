@@ -26,7 +26,7 @@ GENERATORS: dict[str, Callable[[int], Iterator[LabelledFrame]]] = {
     "rendered_decoys": generate.decoys,
 }
 NAMES = (*GENERATORS, *published.READERS, "bag", "rendered_motion")
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 """Raise it when the generator or a reader changes what it gives."""
 REACH_METRES = 0.24
 """How much of a frame around its hand is kept for training a pose network."""

@@ -21,6 +21,8 @@ RAISED = np.array([[bool(bits >> finger & 1) for finger in range(4)] for bits in
 # Tendons tie neighbours together, so a ring finger is seldom raised alone.
 RAISED_ODDS = np.array([12, 9, 1.5, 9, 0.6, 0.6, 1, 4, 4, 3, 0.5, 2, 2.5, 2, 4, 14])
 THUMB_CANDIDATES = 40
+LOOSE_SHARE = 0.18
+"""Of hands that make no sign: each finger is somewhere between overstretched and clawed."""
 
 
 def random_fingers(rng: np.random.Generator, rig: HandRig, count: int) -> np.ndarray:
@@ -42,6 +44,9 @@ def _four_fingers(rng: np.random.Generator, count: int) -> np.ndarray:
     state = np.where(rng.random((count, 1)) < 0.18, rng.integers(7, size=(count, 1)), state)
     amount = 0.65 * rng.random((count, 1, 2)) + 0.35 * rng.random((count, 4, 2))
     bends = STATES[state, 0] + (amount * 1.3 - 0.15) * (STATES[state, 1] - STATES[state, 0])
+    loose = rng.random(count) < LOOSE_SHARE
+    wandering = rng.normal((0.25, 0.3), 0.3, (count, 1, 2)) + rng.normal(0, 0.33, (count, 4, 2))
+    bends[loose] = wandering[loose].clip((-0.5, -0.15), (1.5, 1.8))
     neighbours = (bends[:, [1, 0, 1, 2], 0] + bends[:, [1, 2, 3, 2], 0]) / 2
     bends[..., 0] += rng.uniform(0, 0.25, (count, 1)) * (neighbours - bends[..., 0])
 
@@ -52,14 +57,17 @@ def _four_fingers(rng: np.random.Generator, count: int) -> np.ndarray:
     # Bent fingers close in on the thumb's base.
     angles[..., ROLL] = np.radians([-4, 2, 8, 16]) * rng.uniform(0.3, 1.4, (count, 1))
     opening = np.where(rng.random((count, 1)) < 0.35, 0, rng.random((count, 1)))
-    gaps = np.clip(opening + rng.normal(0, 0.08 + 0.25 * opening, (count, 3)), 0, 1.25)
+    opening[loose] = rng.uniform(0.2, 1.3, (loose.sum(), 1))
+    gaps = np.clip(opening + rng.normal(0, 0.08 + 0.25 * opening, (count, 3)), 0, 1.45)
     gaps = gaps * np.radians([26, 21, 27]) - np.radians([4, 3, 4])
     crossed = (rng.random(count) < 0.12) & raised[:, 0] & raised[:, 1] & ~raised[:, 2]
     gaps[crossed, 0] = -rng.uniform(0.25, 0.45, crossed.sum())
     angles[crossed, 0, FLEX] = angles[crossed, 1, FLEX] + 0.28
     spread = -np.cumsum(np.pad(gaps, ((0, 0), (1, 0))), axis=1)
     spread -= (0.3 * spread[:, :1] + 0.7 * spread[:, 1:2]) + rng.normal(0, 0.07, (count, 1))
-    angles[..., SPREAD] = spread * np.clip(1.1 - bends[..., 0] - 0.25 * bends[..., 1], 0.05, 1)
+    # Bending a knuckle locks it, in some hands sooner than in others.
+    slack = rng.uniform(1.1, 1.2 + 0.5 * loose)[:, None] - bends[..., 0] - 0.25 * bends[..., 1]
+    angles[..., SPREAD] = spread * slack.clip(0.05, 1)
     return angles
 
 
@@ -69,7 +77,7 @@ def _thumb(rng: np.random.Generator, rig: HandRig, fingers: np.ndarray) -> np.nd
     angles = np.zeros((*shape, 6))
     opposition, bend = rng.uniform(0, 1, shape), rng.uniform(0, 1, shape)
     angles[..., ROLL] = -np.radians(5 + 105 * opposition)
-    angles[..., SPREAD] = np.radians(rng.uniform(20, 62, shape))
+    angles[..., SPREAD] = np.radians(rng.uniform(16, 70, shape))
     angles[..., TWIST] = -np.radians(58 - 30 * opposition + rng.normal(0, 10, shape))
     angles[..., MIDDLE] = np.radians(-12 + 70 * bend * rng.uniform(0.4, 1, shape))
     angles[..., END] = np.radians(-20 + 100 * bend * rng.uniform(0.1, 1, shape))

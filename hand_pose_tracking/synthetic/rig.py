@@ -4,7 +4,7 @@ A right hand's frame has its origin at the wrist, y towards the fingers and z ou
 hand, so the thumb lies at negative x. Every bone's frame is the same: y along it, bending to -z.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -145,3 +145,32 @@ def random_rigs(rng: np.random.Generator) -> tuple[HandRig, BodyRig]:
         HandRig(_mesh("hand", blend("hand_vertices") * stretch), joints, frames),
         BodyRig(_mesh("body", blend("body_vertices") * build), blend("body_pivots") * build),
     )
+
+
+def individual(rng: np.random.Generator, rig: HandRig) -> HandRig:
+    """A hand with fingers and a palm of its own: the stored shapes all have one family's."""
+    rest, mesh = rig.joints[DIGITS], rig.mesh
+
+    def factors(*deviations: float) -> np.ndarray:
+        """(5, 3, 1), which vary by hand, by digit and by bone."""
+        shapes = ((1, 1, 1), (5, 1, 1), (5, 3, 1))
+        return np.exp(sum(rng.normal(0, d, s) for d, s in zip(deviations, shapes, strict=True)))
+
+    length, girth = factors(0.04, 0.035, 0.05), factors(0.085, 0.035, 0.03)
+    steps = np.concatenate([rng.normal(rest[:, :1], 0.0018), np.diff(rest, axis=1) * length], 1)
+    digits = np.cumsum(steps, axis=1)
+    sizes = np.concatenate([girth, length, girth * rng.normal(1, 0.05)], axis=2)
+    linear = rig.frames * sizes[:, :, None] @ rig.frames.swapaxes(-1, -2)
+    shifts = digits[:, :3] - (linear @ rest[:, :3, :, None])[..., 0]
+    forearm = affine(np.diag(rng.normal(1, (0.07, 0, 0.08))), np.zeros(3))
+    bones = np.concatenate([[forearm, np.eye(4)], affine(linear, shifts).reshape(15, 4, 4)])
+    skin = np.einsum("vb,vbij->vij", mesh.weights, bones[mesh.bones])
+    points = np.concatenate(
+        [rig.joints[:1], digits.reshape(20, 3), apply(skin, mesh.vertices[:, None])[:, 0]]
+    )
+    # The palm is flat or cupped, and its heel is narrow or wide.
+    across, along = (points[:, 0] - rig.joints[9, 0]) / 0.04, points[:, 1] / rig.joints[9, 1]
+    points[:, 2] -= rng.normal(0.001, 0.003) * np.minimum(across**2, 1.5) * along.clip(0, 1)
+    points[:, 0] *= 1 + rng.normal(0, 0.07) * np.exp(-(((along - 0.25) / 0.45) ** 2))
+    frames = axes_along(np.diff(points[DIGITS], axis=1), rig.frames[..., 0])
+    return HandRig(replace(mesh, vertices=points[21:]), points[:21], frames)

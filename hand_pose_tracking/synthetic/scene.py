@@ -12,6 +12,7 @@ from hand_pose_tracking.synthetic.rig import (
     affine,
     apply,
     axes_along,
+    individual,
     random_rigs,
     turn,
     unit,
@@ -92,6 +93,7 @@ def random_scene(time: Timeline, *, people: bool = True, heaps: int = 2) -> Scen
     """A scene whose camera sees the first hand from 0.2 to 1.5 m, from any direction."""
     rng, still = time.rng, time.rate is None
     hand, body = random_rigs(rng)
+    hand = individual(rng, hand)
     distance = NEAREST_HAND + (FARTHEST_HAND - NEAREST_HAND) * rng.beta(1.4, 2.1)
     posture = rng.choice(5, p=[0.38, 0.4, 0.11, 0.03, 0.08])
     other = posture if posture >= person.ON_DESK or rng.random() < 0.25 else person.HANGING

@@ -5,6 +5,7 @@ import pytest
 
 from hand_pose_tracking.hands.visibility import exposure
 from hand_pose_tracking.synthetic.generate import CLIP_FRAMES, close_ups, decoys, whole_scenes
+from hand_pose_tracking.synthetic.rig import DIGITS, individual, random_rigs
 from hand_pose_tracking.synthetic.sensor import KINDS, Sensor
 
 
@@ -60,3 +61,14 @@ def test_each_fault_shows():
 def test_a_random_sensor_still_measures(kind):
     strip = measure(Sensor.random(np.random.default_rng(1), 0.5, kind))[:, 45:55]
     assert abs(np.median(strip) - 500) < 3 and strip.std() > 0
+
+
+def test_an_individual_hand_has_other_fingers_with_its_joints_still_inside():
+    rng = np.random.default_rng(0)
+    rig = random_rigs(rng)[0]
+    hands = [individual(rng, rig) for _ in range(20)]
+    lengths = np.array([np.linalg.norm(np.diff(h.joints[DIGITS], axis=1), axis=2) for h in hands])
+    assert 0.03 < np.std(lengths[:, 1].sum(1) / lengths[:, 3].sum(1)) < 0.12
+    for hand in hands:
+        to_skin = np.linalg.norm(hand.joints[DIGITS[:, 3], None] - hand.mesh.vertices, axis=2)
+        assert to_skin.min(1).max() < 0.007
