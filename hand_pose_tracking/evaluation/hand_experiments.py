@@ -93,7 +93,7 @@ def cascade_stages(
     """Stage 0 is the pose that the gate chose. The stages are read off the torch network."""
     import torch
 
-    from hand_pose_tracking.inference.torch_runner import network_of
+    from hand_pose_tracking.inference.torch_network import network_of
     from hand_pose_tracking.networks.cascade_rnn import CascadeRnn
 
     network = network_of(open_weights(model))

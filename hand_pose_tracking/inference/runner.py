@@ -57,9 +57,9 @@ def load(weights: Weights, device: str = "cpu", threads: int = 1) -> Runner:
             "Copy both files again, under their original names."
         )
     if device != "cpu":
-        from hand_pose_tracking.inference.torch_runner import TorchRunner
+        from hand_pose_tracking.inference.cuda_runner import CudaRunner
 
-        return TorchRunner(weights, device)
+        return CudaRunner(weights, device)
     inputs = [node.name for node in session.get_inputs()]
     outputs = [node.name for node in session.get_outputs()]
     return lambda *arrays: session.run(outputs, dict(zip(inputs, arrays, strict=True)))

@@ -56,6 +56,8 @@ class DenseEncoder(nn.Module):
 
 
 class DenseCnn(HandNetwork):
+    float_from = "encoder.votes"
+
     def __init__(self, joints: int = 21) -> None:
         super().__init__(joints)
         self.encoder = DenseEncoder(joints)

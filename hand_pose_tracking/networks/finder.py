@@ -9,7 +9,7 @@ from hand_pose_tracking.networks.layers import Network, Residual, conv, doubled,
 class HandDetector(Network):
     """For every second pixel of an overview, the logit of its lying near the middle of a hand."""
 
-    free_size = True
+    free_size, float_from = True, "up_4.1"
 
     def __init__(self) -> None:
         super().__init__()

@@ -38,6 +38,8 @@ class Network(nn.Module):
 
     free_size = False
     """Whether the first input's height and width may vary."""
+    float_from = ""
+    """The layer before which 8-bit arithmetic will do, if there is one."""
 
     def example(self) -> dict[str, Tensor]:
         """Plausible inputs for `forward`, by name, in a batch of two."""

@@ -17,7 +17,7 @@ class MoDeepFast(Network):
     offset, and the log of the torso's size over the usual one.
     """
 
-    free_size = True
+    free_size, float_from = True, "maps"
 
     def __init__(self, motion_channels: int = 1) -> None:
         super().__init__()

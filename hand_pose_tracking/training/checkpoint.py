@@ -15,7 +15,7 @@ from hand_pose_tracking.training.optimizers import Optimizer
 from hand_pose_tracking.training.recipe import Recipe
 
 FORMAT_VERSION = 1
-MAY_CHANGE = ("steps", "epochs", "minutes", "checkpoint_steps", "validation")
+MAY_CHANGE = ("steps", "epochs", "minutes", "checkpoint_steps", "validation", "int8")
 
 
 def save(path: Path, network: nn.Module, optimizer: Optimizer, recipe: Recipe, step: int) -> None:

@@ -11,21 +11,29 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
+from onnxruntime import InferenceSession
 from onnxscript.optimizer import remove_unused_nodes
 from safetensors.torch import save
 
 from hand_pose_tracking.files import atomic
 from hand_pose_tracking.inference.runner import load
-from hand_pose_tracking.inference.torch_runner import TorchRunner
+from hand_pose_tracking.inference.torch_network import network_of
 from hand_pose_tracking.inference.weights import CARD_KEY, FORMAT_VERSION, open_weights
 from hand_pose_tracking.networks.layers import Network
+from hand_pose_tracking.training.int8.convert import quantized
 
 HALF_FROM = 4096
 """Tensors of this many numbers are stored in half precision."""
+INT8_TOLERANCE = 0.1
+"""The most by which 8-bit outputs may stray on average, in their standard deviations."""
+
+logger = logging.getLogger(__name__)
 
 
-def export(network: Network, card: dict[str, Any], path: Path) -> None:
-    """`card` has the fields of `Weights`, but for the path."""
+def export(
+    network: Network, card: dict[str, Any], path: Path, images: np.ndarray | None = None
+) -> None:
+    """`card` has the fields of `Weights`, but for the path. Typical `images` allow 8 bits."""
     network = copy.deepcopy(network).cpu().to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
     tensors = {
         name: (tensor.half() if tensor.numel() >= HALF_FROM else tensor).contiguous()
@@ -36,9 +44,30 @@ def export(network: Network, card: dict[str, Any], path: Path) -> None:
     _point_at(graph, stored, path.name)
     with atomic(path) as draft, atomic(path.with_suffix(".onnx")) as graph_draft:
         draft.write_bytes(stored)
-        graph_draft.write_bytes(graph.SerializeToString())
-        draft.with_suffix(".onnx").write_bytes(graph.SerializeToString())
-        _check(draft, [tensor.numpy() for tensor in network.example().values()])
+        draft.with_suffix(".onnx").write_bytes(_finished(graph, stored))
+        _check(draft, list(network.example().values()))
+        if images is not None:
+            graph = _int8_graph(network, images) or graph
+        graph_draft.write_bytes(_finished(graph, stored))
+
+
+def _int8_graph(network: Network, images: np.ndarray) -> onnx.ModelProto | None:
+    """A graph that holds its own tensors. None if its results are too far from the network's."""
+    first, *others = example = network.example()
+    samples = [
+        {first: part}
+        | {name: np.zeros((len(part), *example[name].shape[1:]), np.float32) for name in others}
+        for part in np.array_split(images, len(images) // 16 + 1)
+    ]
+    graph = quantized(exact := _graph(network), network.float_from, samples)
+    given, wanted = (
+        InferenceSession(each.SerializeToString()).run(None, samples[0])[0]
+        for each in (graph, exact)
+    )
+    if np.abs(given - wanted).mean() < INT8_TOLERANCE * wanted.std():
+        return graph
+    logger.warning("These weights are too sensitive for 8 bits. They will run as floats.")
+    return None
 
 
 def _graph(network: Network) -> onnx.ModelProto:
@@ -65,13 +94,19 @@ def _graph(network: Network) -> onnx.ModelProto:
         if node.op_type == "Conv" and not stored.issuperset(node.input[2:]):
             del node.input[2:]
     remove_unused_nodes(model)
+    return model
+
+
+def _finished(model: onnx.ModelProto, stored: bytes) -> bytes:
+    """With the checksum of the `stored` weights, and without the exporter's notes."""
     model.ir_version = 9  # which older ONNX Runtimes read too
     del model.graph.value_info[:]
     graph = model.graph
     parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
     for part in parts:
         del part.metadata_props[:]  # stack traces, with the trainer's paths
-    return model
+    model.metadata_props.add(key="sha256", value=hashlib.sha256(stored).hexdigest())
+    return model.SerializeToString()
 
 
 def _point_at(model: onnx.ModelProto, stored: bytes, file_name: str) -> None:
@@ -88,13 +123,13 @@ def _point_at(model: onnx.ModelProto, stored: bytes, file_name: str) -> None:
         tensor.name, tensor.data_type = f"{name}.half", onnx.TensorProto.FLOAT16
         widen = onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
         model.graph.node.insert(0, widen)
-    model.metadata_props.add(key="sha256", value=hashlib.sha256(stored).hexdigest())
 
 
-def _check(path: Path, inputs: list[np.ndarray]) -> None:
+@torch.no_grad()
+def _check(path: Path, inputs: list[torch.Tensor]) -> None:
     weights = open_weights(path)
-    pairs = zip(load(weights)(*inputs), TorchRunner(weights, "cpu")(*inputs), strict=True)
-    for exported, original in pairs:
+    given = load(weights)(*(tensor.numpy() for tensor in inputs))
+    for exported, original in zip(given, network_of(weights)(*inputs), strict=True):
         np.testing.assert_allclose(
             exported, original, 1e-2, 1e-3, err_msg="ONNX differs from torch"
         )

@@ -124,6 +124,10 @@ class ClipsTask(PoseTask):
         cuts = rng.random((size, self.settings.length)) < (0 if validation else 0.015)
         return batch | {"forced": torch.from_numpy(forced).float(), "cuts": torch.from_numpy(cuts)}
 
+    def images(self, rng: np.random.Generator, size: int) -> Tensor:
+        starts = rng.choice(self._starts[False], size)
+        return stacked([self._clip(rng, False, start) for start in starts])["crops"][:, -1]
+
     def unroll(self, batch: Batch) -> Iterator[tuple[Step, Tensor, Tensor]]:
         """Each frame's step, with the previous pose and the encoding that it was given."""
         network, poses = self.network, batch["poses"]

@@ -24,6 +24,7 @@ from hand_pose_tracking.training.task import Task
 from hand_pose_tracking.training.tasks import task_for
 
 VALIDATION_BATCHES = 8
+CALIBRATION_BATCHES = 2
 
 logger = logging.getLogger(__name__)
 
@@ -92,7 +93,11 @@ def train(recipe: Recipe, folder: Path, device_name: str = "auto") -> Path:
     path = folder / f"{recipe.network}.safetensors"
     if board:
         board.close()
-        export(network, _card(task, recipe, step), path)
+        images = None
+        if recipe.int8 and network.float_from:
+            rng = np.random.default_rng(recipe.seed)
+            images = task.images(rng, CALIBRATION_BATCHES * recipe.batch).numpy()
+        export(network, _card(task, recipe, step), path, images)
         if step < steps:
             logger.info("Time is up at step %d of %d. The same command goes on.", step, steps)
     if world > 1:

@@ -43,6 +43,8 @@ class Recipe:
     decay: float = 0.95
     """For each epoch of the exponential schedule."""
     precision: str = "mixed"
+    int8: bool = True
+    """Whether the weights' graph for CPUs may use 8-bit arithmetic."""
     minutes: float | None = None
     checkpoint_steps: int = 500
 

@@ -28,6 +28,10 @@ class Task:
     def batch(self, rng: np.random.Generator, size: int, *, validation: bool) -> Batch:
         raise NotImplementedError
 
+    def images(self, rng: np.random.Generator, size: int) -> Tensor:
+        """Typical values of the network's first input."""
+        return self.batch(rng, size, validation=False)[next(iter(self.network.example()))]
+
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         """`loss`, which is minimised, and figures to log."""
         raise NotImplementedError

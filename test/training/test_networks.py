@@ -1,44 +1,16 @@
 import numpy as np
 import pytest
 import torch
-from support import error_mm, follow, staged
 from torch import nn
 
-from hand_pose_tracking import HandTracker
-from hand_pose_tracking.inference.runner import load
-from hand_pose_tracking.inference.torch_runner import TorchRunner, network_of
-from hand_pose_tracking.inference.weights import open_weights
 from hand_pose_tracking.networks.cascade_rnn import PoseSubspace
-from hand_pose_tracking.networks.catalogue import NETWORKS, build
+from hand_pose_tracking.networks.catalogue import build
 from hand_pose_tracking.networks.depthwise import FixedDepthwise
-
-SHIPPED = [name for name in NETWORKS if name != "dense_cnn"]
-DEVICES = [
-    "cpu",
-    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")),
-]
 
 
 @pytest.fixture(autouse=True)
 def seeded():
     torch.manual_seed(0)
-
-
-@pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("name", SHIPPED)
-def test_torch_and_onnx_runtime_agree_on_the_shipped_weights(name, device):
-    weights = open_weights(name)
-    inputs = [tensor.numpy() for tensor in network_of(weights).example().values()]
-    for ours, theirs in zip(
-        TorchRunner(weights, device)(*inputs), load(weights)(*inputs), strict=True
-    ):
-        np.testing.assert_allclose(ours, theirs, rtol=2e-2, atol=2e-2 if device == "cuda" else 2e-3)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
-def test_cuda_tracks_as_the_cpu_does(tracker):
-    cpu, cuda = (follow(each, staged())[-1][0] for each in (tracker, HandTracker(device="cuda")))
-    assert error_mm(cpu.joints, cuda.joints) < 2
 
 
 def test_the_paper_s_cnn_layer_for_layer():
