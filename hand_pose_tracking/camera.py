@@ -76,19 +76,26 @@ class Camera:
         plane = (pixels[..., :2] - (self.cx, self.cy)) / (self.fx, self.fy)
         return np.concatenate([plane * depth, depth], axis=-1)
 
-    def resample(
-        self, image: np.ndarray, view: np.ndarray, rotation: np.ndarray, size: tuple[int, int]
-    ) -> np.ndarray:
+    @cached_property
+    def rays(self) -> np.ndarray:
+        """Takes (column, row, 1) to that pixel's direction, in an image without distortion."""
+        return np.linalg.inv(self.matrix)
+
+    def resample(self, image: np.ndarray, rays: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         """The image as seen by a pinhole camera in the same place.
 
-        That camera has the matrix `view`, and the columns of `rotation` as axes. Pixels are picked,
+        `rays` takes that camera's pixels to directions in this one's frame. Pixels are picked,
         never blended: a blend of two depths is a surface that does not exist.
         """
         if not self.distortion:
-            homography = self.matrix @ rotation @ cv2.invert(view)[1]
             flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-            return cv2.warpPerspective(image, homography, size, flags=flags)
+            return cv2.warpPerspective(image, self.matrix @ rays, size, flags=flags)
         columns, rows = self.lens.initUndistortRectifyMap(
-            self.matrix, np.array(self.distortion), rotation.T, view, size, cv2.CV_32FC1
+            self.matrix,
+            np.array(self.distortion),
+            cv2.invert(rays)[1],
+            np.eye(3),
+            size,
+            cv2.CV_32FC1,
         )
         return cv2.remap(image, columns, rows, cv2.INTER_NEAREST)

@@ -15,7 +15,7 @@ class FrameClock:
 
     def tick(self, stamp: float) -> float | None:
         """Seconds since the last frame, or None where the stream begins, loops or has paused."""
-        if not isinstance(stamp, Real) or not math.isfinite(stamp):
+        if not isinstance(stamp, float | Real) or not math.isfinite(stamp):
             raise InputError(f"The stamp must be a finite number of seconds, not {stamp!r}.")
         interval, self._last = float(stamp) - self._last, float(stamp)
         if not 0 <= interval <= LONGEST_GAP:

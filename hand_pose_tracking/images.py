@@ -68,6 +68,17 @@ class DepthImage:
         pixels = self.pixels[top:bottom, left:right]
         return DepthImage(pixels, self.unit, self.camera.window(left, top)) if pixels.size else self
 
+    def millimetres(self, rays: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        """The view of `Camera.resample`, as float32 millimetres.
+
+        They are whole, as in training, and so that every encoding gives the very same numbers:
+        8-bit networks can turn a difference in the last bit into half a millimetre.
+        """
+        counts = self.camera.resample(self.pixels, rays, size)
+        if counts.dtype == np.uint16 and self.unit == 0.001:
+            return counts.astype(np.float32)
+        return np.rint(counts * np.float32(1000 * self.unit))
+
     def nearest(self) -> float:
         """Metres to the nearest surface in a sparse sample; infinity if none of it is valid."""
         sample = self.pixels[:: len(self.pixels) // 24 + 1, :: self.pixels.shape[1] // 32 + 1]

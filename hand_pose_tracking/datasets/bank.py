@@ -61,7 +61,7 @@ class Bank:
                 depth, camera = frame.depth, frame.depth.camera
                 pixels, hands = depth.pixels, min(len(frame.joints), MAX_HANDS)
                 if camera.distortion:
-                    pixels = camera.resample(pixels, camera.matrix, np.eye(3), pixels.shape[::-1])
+                    pixels = camera.resample(pixels, camera.rays, pixels.shape[::-1])
                 if pixels.dtype != np.uint16 or depth.unit != 0.001:
                     millimetres = np.nan_to_num(pixels * (depth.unit * 1000), posinf=0)
                     pixels = np.rint(millimetres.clip(0, 65535)).astype(np.uint16)

@@ -2,7 +2,6 @@
 
 import math
 
-import cv2
 import numpy as np
 
 from hand_pose_tracking.hands.cube import axes_towards
@@ -19,14 +18,28 @@ def palm_pose(
     joints: np.ndarray, skeleton: Skeleton, *, right: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Position and quaternion (x, y, z, w): x to the fingers, z out of the back of the hand."""
-    root, *bases = joints[[skeleton.root, *(finger[0] for finger in skeleton.fingers[1:])]]
-    knuckles = (bases[0] + bases[1] + bases[2] + bases[3]) / 4
-    leftwards = bases[0] - bases[3] if right else bases[3] - bases[0]
-    axes = axes_towards(knuckles - root + 1e-9, leftwards)
-    turn = cv2.Rodrigues(axes[:, (2, 1, 0)] * (1, -1, 1))[0][:, 0]
-    angle = math.hypot(*turn)
-    scale = math.sin(angle / 2) / angle if angle else 0.5
-    return (root + knuckles) / 2, np.array([*turn * scale, math.cos(angle / 2)])
+    # Scalar arithmetic, as in `axes_towards`.
+    points = joints.tolist()
+    root, bases = points[skeleton.root], [points[finger[0]] for finger in skeleton.fingers[1:]]
+    knuckles = [sum(values) / 4 for values in zip(*bases, strict=True)]
+    forward = [k - r + 1e-9 for k, r in zip(knuckles, root, strict=True)]
+    leftwards = [i - j if right else j - i for i, j in zip(bases[0], bases[3], strict=True)]
+    rotation = [(z, -y, x) for x, y, z in axes_towards(forward, leftwards)]
+    middle = [(r + k) / 2 for r, k in zip(root, knuckles, strict=True)]
+    return np.array(middle), np.array(_quaternion(rotation))
+
+
+def _quaternion(rotation: list[tuple[float, float, float]]) -> list[float]:
+    """Each row is the quaternion times one of its parts. The longest is the most exact."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotation
+    rows = [
+        (1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
+        (xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
+        (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
+        (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
+    ]
+    length, row = max((math.hypot(*row), row) for row in rows)
+    return [part / math.copysign(length, row[3]) for part in row]
 
 
 def pinch(joints: np.ndarray, skeleton: Skeleton) -> float:

@@ -1,5 +1,6 @@
 """Bone lengths, learned over a track and imposed on its joints."""
 
+import cv2
 import numpy as np
 
 from hand_pose_tracking.skeleton import Skeleton
@@ -14,6 +15,7 @@ class BoneLengths:
         joints = np.eye(len(skeleton.joints))
         self._ends = joints[children] - joints[parents]
         self._lengths, self._weights = np.zeros((2, len(parents)))
+        self._slack = 1e-6 * np.eye(len(parents))
 
     def fitted(self, joints: np.ndarray, errors: np.ndarray) -> np.ndarray:
         """Learns from a frame, then moves its joints to fit, the doubtful ones most."""
@@ -27,6 +29,6 @@ class BoneLengths:
         self._lengths += weights / self._weights * (lengths - self._lengths)
         # One step of weighted least squares, with a constraint for each bone.
         directions = bones / lengths[:, None]
-        system = coupling * (directions @ directions.T + 1e-6 * np.eye(len(bones)))
-        pulls = np.linalg.solve(system, self._lengths - lengths)
-        return joints + give.T @ (directions * pulls[:, None])
+        system = coupling * (directions @ directions.T + self._slack)
+        pulls = cv2.solve(system, (self._lengths - lengths)[:, None])[1]
+        return joints + give.T @ (directions * pulls)

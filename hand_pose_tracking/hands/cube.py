@@ -1,6 +1,7 @@
 """The metric cube around a hand, and the normalised crop that is cut from it (III-A2)."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -35,25 +36,24 @@ class Cube:
     @classmethod
     def around(cls, centre: np.ndarray, up: np.ndarray, edge: float) -> "Cube":
         """The cube at `centre`, rolled so that the direction `up` points up in its crop."""
-        return cls(centre, axes_towards(centre, up), edge)
+        return cls(centre, np.array(axes_towards(centre.tolist(), up.tolist())), edge)
 
     def crop(self, depth: DepthImage, size: int) -> np.ndarray:
         """(size, size) depths from -1 at the front to 1 at the rear and where there is none."""
-        distance, middle = math.hypot(*self.centre), (size - 1) / 2
-        focal = size * distance / self.edge
-        view = np.array([[focal, 0, middle], [0, focal, middle], [0, 0, 1]])
-        raw = depth.camera.resample(depth.pixels, view, self.rotation, (size, size))
+        distance, half = math.hypot(*self.centre.tolist()), self.edge * 500
+        step = half * self.edge / (size * distance)
+        first = -step * (size - 1) / 2
+        rays = self.rotation @ np.array([[step, 0, first], [0, step, first], [0, 0, half]])
+        raw = depth.millimetres(rays, (size, size))
         # Depth is measured along the real camera's axis, and wanted along the cube's.
-        slope = self.rotation[2] * (1 / focal, 1 / focal, 1) * (self.edge / 2 / depth.unit)
-        crop = raw / (slope.astype(np.float32) @ _centred_pixels(size)).reshape(size, size)
+        crop = raw / (rays[2].astype(np.float32) @ _pixels(size)).reshape(size, size)
         crop -= 2 * distance / self.edge
-        np.copyto(crop, 1, where=~(raw > 0))
-        cv2.threshold(crop, 1, 0, cv2.THRESH_TRUNC, dst=crop)
-        return np.maximum(crop, -1, out=crop)
+        least = (raw > 0).astype(np.float32) * -2 + 1
+        return cv2.threshold(np.fmax(crop, least, out=crop), 1, 0, cv2.THRESH_TRUNC)[1]
 
     def to_cube(self, points: np.ndarray) -> np.ndarray:
         """Cube coordinates of points (N, 3) in the camera's frame."""
-        distance = math.hypot(*self.centre)
+        distance = math.hypot(*self.centre.tolist())
         local = points @ self.rotation
         local[:, :2] *= distance / np.maximum(local[:, 2:], 0.01)
         local[:, 2] -= distance
@@ -61,27 +61,27 @@ class Cube:
 
     def to_camera(self, coordinates: np.ndarray) -> np.ndarray:
         """The inverse of `to_cube`."""
-        distance = math.hypot(*self.centre)
+        distance = math.hypot(*self.centre.tolist())
         local = coordinates.astype(float) * (self.edge / 2)
         local[:, 2] += distance
         local[:, :2] *= local[:, 2:] / distance
         return local @ self.rotation.T
 
 
-def axes_towards(forward: np.ndarray, up: np.ndarray) -> np.ndarray:
+def axes_towards(forward: Sequence[float], up: Sequence[float]) -> list[list[float]]:
     """The axes, as columns, of an optical frame with this z, and its -y nearest to `up`."""
     # Scalar arithmetic: numpy's overhead on three numbers is ten times the work.
-    zx, zy, zz = (forward / math.hypot(*forward)).tolist()
-    ux, uy, uz = up.tolist()
+    (zx, zy, zz), (ux, uy, uz), length = forward, up, math.hypot(*forward)
+    zx, zy, zz = zx / length, zy / length, zz / length
     along = ux * zx + uy * zy + uz * zz
     yx, yy, yz = along * zx - ux + 1e-12, along * zy - uy + 1e-11, along * zz - uz
     length = math.hypot(yx, yy, yz)
     yx, yy, yz = yx / length, yy / length, yz / length
     xx, xy, xz = yy * zz - yz * zy, yz * zx - yx * zz, yx * zy - yy * zx
-    return np.array([[xx, yx, zx], [xy, yy, zy], [xz, yz, zz]])
+    return [[xx, yx, zx], [xy, yy, zy], [xz, yz, zz]]
 
 
 @cache
-def _centred_pixels(size: int) -> np.ndarray:
-    rows, columns = np.indices((size, size)).reshape(2, -1) - (size - 1) / 2
+def _pixels(size: int) -> np.ndarray:
+    rows, columns = np.indices((size, size)).reshape(2, -1)
     return np.stack([columns, rows, np.ones(size * size)]).astype(np.float32)

@@ -13,19 +13,20 @@ from hand_pose_tracking.hands import anatomy
 from hand_pose_tracking.hands.bones import BoneLengths
 from hand_pose_tracking.hands.cube import CROP_METRES, CROP_PIXELS, MIRRORED
 from hand_pose_tracking.hands.finder import MEMORY_SECONDS, HandCrop
+from hand_pose_tracking.hands.judge import FIT_WEIGHT, Judge, fits_of
 from hand_pose_tracking.inference.runner import load
 from hand_pose_tracking.inference.weights import open_weights
 from hand_pose_tracking.skeleton import SKELETONS, Skeleton
 
 HALF_CONFIDENT = 0.015
 """The expected error, in metres, of a joint whose confidence is 0.5."""
-USUAL_ERROR = 0.0075
-"""What the judge expects of a clear hand. Of other things it expects two to twenty times that."""
 MOST_EVIDENCE = 40.0
 """A side's evidence stops growing here, so that even a long mistake is put right in a second."""
 CHANGE_OF_MIND = 5.0
-JUDGE = "dense_rnn"
-"""Tells sides, and hands from other things, for models that have not learned to."""
+CONFIDENCE_PACE = 0.12
+"""Slow, so that a hand lasts through the frames in which it is hidden."""
+KEPT_DOWN_TO = 0.4
+"""A hand that is shown stays so down to this share of the least confidence."""
 
 
 @dataclass(frozen=True)
@@ -111,10 +112,7 @@ class HandEstimator:
         self._state_size = weights.preprocessing["state_size"]
         # The paper's models stay as written, and NYU's and ICVL's "bones" span joints that bend.
         self._rigid = weights.network == "dense_rnn" and len(self.skeleton.fingers[1]) == 4
-        self._judge = None
-        if not weights.preprocessing["judges"]:
-            judge = open_weights(JUDGE)
-            self._judge = load(judge, device, threads), judge.preprocessing["state_size"]
+        self._judge = None if weights.preprocessing["judges"] else Judge(device, threads)
         self.reset()
 
     def reset(self) -> None:
@@ -141,8 +139,8 @@ class HandEstimator:
             if new.evidence * (1 if new.right else -1) < -CHANGE_OF_MIND:
                 (new,) = self._run([(crop, not new.right, None)])
                 new.evidence = total
-            # Slowly, so that a hand lasts through the frames in which it is hidden.
-            new.confidence = last.confidence + 0.12 * (_confidence(crop, new) - last.confidence)
+            change = _confidence(crop, new) - last.confidence
+            new.confidence = last.confidence + CONFIDENCE_PACE * change
             new.shown, new.bones = last.shown, last.bones
             self._last[crop.id] = new
         for crop in crops:
@@ -152,7 +150,9 @@ class HandEstimator:
         for crop in crops:
             estimate = self._last[crop.id]
             confidence = estimate.confidence
-            estimate.shown = confidence >= self.min_confidence * (0.4 if estimate.shown else 1)
+            estimate.shown = confidence >= self.min_confidence * (
+                KEPT_DOWN_TO if estimate.shown else 1
+            )
             if estimate.shown:
                 trust = 1 / (1 + (estimate.errors / HALF_CONFIDENT) ** 2)
                 joints = estimate.joints.copy()
@@ -189,13 +189,7 @@ class HandEstimator:
                 previous[row] = crop.cube.to_cube(last.joints) * (1 if right else MIRRORED)
                 known[row], state[row] = 1, last.state
         poses, errors, sides, states = self.network(pixels, previous, known, state)
-        judged = errors
-        if self._judge:
-            judge, state_size = self._judge
-            blank = (
-                np.zeros((size, *shape), np.float32) for shape in ((21, 3), (1,), (state_size,))
-            )
-            _, judged, sides, _ = judge(pixels, *blank)
+        fits, sides = self._judge(pixels) if self._judge else (fits_of(errors), sides)
         return [
             _Estimate(
                 right,
@@ -203,7 +197,7 @@ class HandEstimator:
                 errors[row] * (CROP_METRES / 2),
                 states[row],
                 float(sides[row]) * (1 if right else -1),
-                math.log(USUAL_ERROR * judged.shape[1] / (CROP_METRES / 2 * judged[row].sum())),
+                fits[row],
                 crop.age,
             )
             for row, (crop, right, _) in enumerate(requests)
@@ -212,4 +206,4 @@ class HandEstimator:
 
 def _confidence(crop: HandCrop, estimate: _Estimate) -> float:
     """Either network alone takes some heads and clutter for hands, but seldom the same ones."""
-    return 0.5 + 0.5 * math.tanh((0.5 * crop.presence + 4 * estimate.fit) / 2)
+    return 0.5 + 0.5 * math.tanh((crop.presence + FIT_WEIGHT * estimate.fit) / 4)

@@ -7,25 +7,26 @@ from itertools import combinations, count
 import numpy as np
 
 from hand_pose_tracking.clock import FrameClock
-from hand_pose_tracking.hands.cube import CROP_METRES, CROP_PIXELS, UP, Cube
-from hand_pose_tracking.hands.locator import Sighting, home_in
-from hand_pose_tracking.hands.overview import APART, Overview
+from hand_pose_tracking.hands.cube import CROP_METRES, CROP_PIXELS, Cube
+from hand_pose_tracking.hands.judge import Judge
+from hand_pose_tracking.hands.locator import SAME_HAND, Sighting, home_in
+from hand_pose_tracking.hands.search import Search
 from hand_pose_tracking.images import DepthImage
 from hand_pose_tracking.inference.runner import load
 from hand_pose_tracking.inference.weights import open_weights
 
 SEARCH_EVERY = 6
 """Frames between searches of the whole image, while all known hands are in sight."""
-DETECTOR_LOGIT = -2.2
 KEEP_LOGIT = -0.5
 SURE_LOGIT = 5.0
 """Below this, a followed hand may be none, and gives way to a clearer one."""
-SAME_HAND = 0.055
-"""Two centres this near, in metres, are one hand."""
 MEMORY_SECONDS = 0.5
 """How long a hand that is out of sight keeps its id."""
 FASTEST = 3.0
 """Metres a second."""
+COAST_SECONDS, COAST_FRAMES = 0.025, 2
+"""On a fast camera, hands that were where expected are not looked for again until after this."""
+AS_EXPECTED = 0.01
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,15 @@ class _Track:
     unseen: float = 0.0
     """Seconds."""
     covered: bool = False
+    predictable: bool = False
     age: int = 0
 
     def expected(self, interval: float) -> np.ndarray:
         return self.centre + self.velocity * min(self.unseen + interval, 0.1)
 
     def see(self, sighting: Sighting, interval: float) -> None:
+        miss = math.dist(self.expected(interval), sighting.centre)
+        self.predictable = self.age > 0 and miss < AS_EXPECTED and sighting.presence > 0
         measured = (sighting.centre - self.centre) / max(self.unseen + interval, 0.02)
         self.velocity = 0.45 * self.velocity + 0.4 * measured
         self.heading = 0.35 * self.heading + 0.65 * sighting.heading
@@ -78,26 +82,38 @@ class HandFinder:
         locator: str = "hand_locator",
     ) -> None:
         self.max_hands, self.min_presence = max_hands, min_presence
-        self._detect = load(open_weights(detector), device, threads)
+        detect = load(open_weights(detector), device, threads)
         self._locate = load(open_weights(locator), device, threads)
+        self._search = Search(detect, self._locate, Judge(device, threads))
         self.reset()
 
     def reset(self) -> None:
         self._clock, self._ids = FrameClock(), count()
         self._tracks: list[_Track] = []
         self._since_search = 0
+        self._coasted: list[float] = []
+        self._search.reset()
 
     def update(self, depth: DepthImage, stamp: float) -> list[HandCrop]:
         interval = self._clock.tick(stamp)
         if interval is None:
-            self._tracks, interval = [], 0.0
+            self._tracks, self._coasted, interval = [], [], 0.0
+            self._search.reset()
+        self._coasted.append(interval)
+        interval = sum(self._coasted)
+        soon = interval < COAST_SECONDS and len(self._coasted) <= COAST_FRAMES
+        if soon and self._tracks and all(t.predictable and not t.unseen for t in self._tracks):
+            return [self._crop(depth, t, interval) for t in self._tracks[: self.max_hands]]
+        self._coasted.clear()
         seen = self._follow(depth, interval)
         self._since_search += 1
         due = not seen or len(seen) < len(self._tracks) or self._since_search >= SEARCH_EVERY
         weakest = min((sighting.presence for sighting in seen.values()), default=0)
         if due and (len(seen) < self.max_hands or weakest < SURE_LOGIT):
             self._since_search = 0
-            self._admit(self._search(depth, list(seen.values())), seen, interval)
+            known, tries = list(seen.values()), self.max_hands + 2
+            found = self._search.hands(depth, stamp, known, self._entry_logit(), tries)
+            self._admit(found, seen, interval)
         for track in self._tracks:
             if track.id in seen:
                 track.see(seen[track.id], interval)
@@ -111,32 +127,19 @@ class HandFinder:
 
     def _follow(self, depth: DepthImage, interval: float) -> dict[int, Sighting]:
         """Where the known hands are now, by id."""
-        seen, surprise = {}, {}
+        seen, tracks = {}, {track.id: track for track in self._tracks}
         for track in self._tracks:
             expected = track.expected(interval)
             sighting = home_in(self._locate, depth, expected, track.heading)
             if sighting.presence > (self._entry_logit() if track.unseen else KEEP_LOGIT):
                 seen[track.id] = sighting
-                surprise[track.id] = _mismatch(track, sighting, interval)
             else:
                 track.covered = sighting.covered
-        for first, second in combinations(sorted(seen, key=surprise.__getitem__), 2):
+        for first, second in combinations(list(seen), 2):
             both = first in seen and second in seen
             if both and math.dist(seen[first].centre, seen[second].centre) < SAME_HAND:
-                del seen[second]
+                del seen[max(second, first, key=lambda n: _mismatch(tracks[n], seen[n], interval))]
         return seen
-
-    def _search(self, depth: DepthImage, known: list[Sighting]) -> list[Sighting]:
-        """Hands other than the known ones, the most certain first."""
-        view, found = Overview.of(depth), list(known)
-        logits = self._detect(view.channels()[None])[0][0, 0]
-        for place in view.places(logits, DETECTOR_LOGIT, self.max_hands + 2):
-            if all(math.dist(place, hand.centre) > 0.7 * APART for hand in found):
-                sighting = home_in(self._locate, depth, place, UP, least=2)
-                apart = all(math.dist(sighting.centre, h.centre) > 1.5 * SAME_HAND for h in found)
-                if apart and sighting.presence > self._entry_logit():
-                    found.append(sighting)
-        return sorted(found[len(known) :], key=lambda sighting: -sighting.presence)
 
     def _admit(self, found: list[Sighting], seen: dict[int, Sighting], interval: float) -> None:
         """Gives each new sighting to the lost track that it fits, or else to a new one."""
@@ -166,10 +169,10 @@ class HandFinder:
         return math.log((self.min_presence + 1e-9) / (1 - self.min_presence + 1e-9))
 
     @staticmethod
-    def _crop(depth: DepthImage, track: _Track) -> HandCrop:
-        cube = Cube.around(track.expected(0), track.heading, CROP_METRES)
+    def _crop(depth: DepthImage, track: _Track, ahead: float = 0.0) -> HandCrop:
+        cube = Cube.around(track.expected(ahead), track.heading, CROP_METRES)
         presence = track.sighting.presence
-        right = 0.0 if track.unseen else track.sighting.right
+        right = 0.0 if track.unseen or ahead else track.sighting.right
         track.age += 1
         return HandCrop(
             track.id, track.age - 1, presence, right, cube, cube.crop(depth, CROP_PIXELS)

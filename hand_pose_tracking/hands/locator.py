@@ -13,6 +13,8 @@ HOPELESS = -3.0
 """Below this logit of presence, a second look never finds a hand."""
 SETTLED = 0.03
 """A hand this near to where the locator looked needs no second look."""
+SAME_HAND = 0.055
+"""Two centres this near, in metres, are one hand."""
 NEAREST = 0.1
 
 
@@ -49,7 +51,7 @@ def home_in(
     """Looks at a place, then at where the hand seems to be, until the two agree."""
     for looks in range(1, least + 2):
         sighting = look(locate, depth, place, up)
-        settled = looks >= least and math.dist(place, sighting.centre) < SETTLED
+        settled = looks >= least and math.dist(place.tolist(), sighting.centre.tolist()) < SETTLED
         if settled or sighting.presence < HOPELESS:
             break
         place, up = sighting.centre, sighting.heading

@@ -36,8 +36,7 @@ class Overview:
 
     @classmethod
     def through(cls, depth: DepthImage, camera: Camera, size: tuple[int, int]) -> "Overview":
-        metres = depth.camera.resample(depth.pixels, camera.matrix, np.eye(3), size)
-        metres = metres * np.float32(depth.unit)
+        metres = depth.millimetres(camera.rays, size) / 1000
         np.copyto(metres, FARTHEST, where=~((metres > NEAREST) & (metres < FARTHEST)))
         return cls(metres, camera)
 

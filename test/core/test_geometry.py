@@ -86,3 +86,14 @@ def test_a_hand_skeleton_is_a_tree(skeleton):
     assert sorted([skeleton.root, *(child for _, child in skeleton.bones)]) == list(
         range(len(skeleton.joints))
     )
+
+
+def test_the_palm_turns_with_the_hand_through_any_angle():
+    rng, joints = np.random.default_rng(0), random_rigs(np.random.default_rng(0))[0].joints
+
+    def axes(points):
+        return quat2mat(np.roll(anatomy.palm_pose(points, MEDIAPIPE, right=True)[1], 1))
+
+    half_turns = [np.diag(signs) @ axes(joints).T for signs in 2 * np.eye(3) - 1]
+    for turn in [*half_turns, *map(quat2mat, rng.normal(size=(50, 4)))]:
+        np.testing.assert_allclose(axes(joints @ turn.T), turn @ axes(joints), atol=1e-6)

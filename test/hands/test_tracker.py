@@ -8,6 +8,8 @@ from hand_pose_tracking import Camera, HandTracker, InputError
 from hand_pose_tracking.evaluation.confidence import confidence_check
 from hand_pose_tracking.evaluation.hand_experiments import occluded
 from hand_pose_tracking.evaluation.steadiness import steadiness
+from hand_pose_tracking.hands import finder, search
+from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
 
 def test_the_first_frame_already_gives_both_hands(tracker):
@@ -34,6 +36,18 @@ def test_every_model_follows_a_hand(model, limit):
 
 def test_nobody_s_hands_are_no_hands(tracker):
     assert follow(tracker, staged(hands=0)) == [[]] * 12
+
+
+def test_clutter_is_looked_at_again_only_after_a_while(tracker, monkeypatch):
+    looks, home_in = [], search.home_in
+    monkeypatch.setattr(search, "DETECTOR_LOGIT", -20)
+    monkeypatch.setattr(search, "home_in", lambda *a, **k: looks.append(a) or home_in(*a, **k))
+    counts = []
+    for stamp in (0, 0.4, 0.8):
+        looks.clear()
+        assert follow(tracker, [replace(staged(hands=0)[0], stamp=stamp)]) == [[]]
+        counts.append(len(looks))
+    assert counts[0] == counts[2] > counts[1]
 
 
 def test_max_hands_is_kept():
@@ -63,6 +77,33 @@ def test_a_hand_lasts_through_being_covered(tracker):
     assert {hand.id for hand in hands} == {0}
     assert error_mm(hands[7].joints, frames[7].joints[0]) < 25
     assert hands[7].joint_confidence.mean() < hands[5].joint_confidence.mean()
+
+
+@pytest.mark.parametrize(("rate", "least", "most"), [(30, 29, 29), (90, 10, 18)])
+def test_a_fast_camera_s_frames_are_not_all_searched(tracker, monkeypatch, rate, least, most):
+    frames, looks, home_in = (
+        list(filmed(staged_scene(5, 30, 1, rate), rate=rate)),
+        [],
+        finder.home_in,
+    )
+
+    def counted(*arguments):
+        looks.append(arguments)
+        return home_in(*arguments)
+
+    monkeypatch.setattr(finder, "home_in", counted)
+    joints = np.array([hand.joints for (hand,) in follow(tracker, frames)])
+    assert least <= len(looks) <= most
+    assert error_mm(joints, np.array([frame.joints[0] for frame in frames])) < 10
+
+
+def test_stamps_that_come_too_fast_lose_no_hand(tracker):
+    frames = list(filmed(staged_scene(5, 30, 1, pace=0.2)))
+    joints = [
+        np.array([hand.joints for (hand,) in follow(tracker, stamped)])
+        for stamped in (frames, [replace(f, stamp=f.stamp / 30) for f in frames])
+    ]
+    assert error_mm(*joints) < 3
 
 
 def test_a_loop_gives_the_same_joints_again(tracker):
