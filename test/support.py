@@ -6,7 +6,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from hand_pose_tracking.recordings.writers import bag_messages
+from hand_pose_tracking.recordings.messages import bag_messages
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
 SEED = 5

@@ -35,9 +35,11 @@ def there_and_back(items: list, count: int) -> Iterator:
     return islice(cycle(items + items[-2:0:-1]), count)
 
 
-def stream(scene: list[LabelledFrame], count: int, first: int = 0) -> Iterator[Frame]:
+def stream(
+    scene: list[LabelledFrame], count: int, first: int = 0, rate: int = 30
+) -> Iterator[Frame]:
     for number, labelled in enumerate(there_and_back(scene, count), first):
-        yield frame_of(replace(labelled, stamp=number / 30))
+        yield frame_of(replace(labelled, stamp=number / rate))
 
 
 def megabytes(process: subprocess.Popen) -> tuple[float, ...]:
@@ -49,8 +51,13 @@ def megabytes(process: subprocess.Popen) -> tuple[float, ...]:
 
 def latency(scene: list[LabelledFrame]) -> None:
     with pipeline(frame_of(scene[0])) as nodes:
-        for rate in (30, 90):
-            print(f"{rate} Hz:", summary(nodes.play(stream(scene, 15 * rate), rate / 30)["hands"]))
+        fast = list(filmed(staged_scene(11, 450, 1, 90), rate=90))
+        for name, frames, speed in [
+            ("30 Hz", stream(scene, 450), 1),
+            ("90 Hz", stream(fast, 1350, rate=90), 1),
+            ("30 Hz, played three times as fast", stream(scene, 1350), 3),
+        ]:
+            print(f"{name}:", summary(nodes.play(frames, speed)["hands"]))
         for process in nodes.processes:
             process.terminate()
             process.wait()

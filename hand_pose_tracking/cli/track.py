@@ -61,6 +61,7 @@ def run(options: Namespace) -> None:
 def track_to_file(
     recording: "Recording", hands: HandTracker | None, bodies: BodyTracker | None, output: Path
 ) -> None:
+    from hand_pose_tracking.recordings.ahead import read_ahead
     from hand_pose_tracking.recordings.results import track
     from hand_pose_tracking.recordings.writers import write_results
 
@@ -71,7 +72,7 @@ def track_to_file(
             tally.update(frames=1, hands=int(bool(result.hands)), bodies=int(bool(result.bodies)))
             yield result
 
-    results = track(progress(recording.frames(), recording.count), hands, bodies)
+    results = track(progress(read_ahead(recording.frames()), recording.count), hands, bodies)
     write_results(output, counted(results), hands.skeleton if hands else MEDIAPIPE)
     found = [
         f"{tally[name]} with {name}"

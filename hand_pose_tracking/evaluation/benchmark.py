@@ -5,7 +5,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,15 @@ import numpy as np
 from hand_pose_tracking.body.tracker import BodyTracker
 from hand_pose_tracking.errors import InputError
 from hand_pose_tracking.hands.tracker import HandTracker
-from hand_pose_tracking.labelled import LabelledFrame
+from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame
 from hand_pose_tracking.recordings.opening import Input
-from hand_pose_tracking.recordings.rendered import write_labelled_bag
 from hand_pose_tracking.recordings.video import video_frames
+from hand_pose_tracking.recordings.writers import write_frames
 
 SIZES = ((424, 240), (640, 480), (1280, 720))
+MOST_VIDEO_FRAMES = 700
+"""They are held in memory: 2 GB at the largest size."""
+CLIPS_APART = 3600
 Row = dict[str, float]
 
 
@@ -40,35 +44,30 @@ def _timed(function: Callable[..., Any], times: list[float]) -> Callable[..., An
     return call
 
 
-def _by_stage(tracker: Any, stages: tuple[str, str], calls: Iterable[tuple[Any, ...]]) -> Row:
-    times: dict[str, list[float]] = {stage: [] for stage in stages}
-    for stage in stages:
-        getattr(tracker, stage).update = _timed(getattr(tracker, stage).update, times[stage])
-    update = _timed(tracker.update, totals := [])  # type: ignore[var-annotated]
-    found = [len(update(*arguments)) for arguments in calls]
-    means = {
-        f"{'first' if stage == stages[0] else 'second'}_stage_ms": float(np.mean(times[stage]))
-        for stage in stages
-    }
-    return statistics(totals) | means | {"found": float(np.mean(found))}
+def time_api(frames: list[Frame], model: str, machine: dict[str, Any]) -> Row:
+    """The first stage is finding and cropping, or flow. The second is the joints."""
+    tracker: Any = (HandTracker if frames[0].depth else BodyTracker)(model, **machine)
+    stages = (tracker.finder if frames[0].depth else tracker.meter), tracker.estimator
+    first, second, totals = [], [], []  # type: ignore[var-annotated]
+    for stage, times in zip((*stages, tracker), (first, second, totals), strict=True):
+        stage.update = _timed(stage.update, times)
+    images = ((f.depth.pixels, f.depth.camera) if f.depth else (f.rgb,) for f in frames)
+    found = [len(tracker.update(*image, f.stamp)) for image, f in zip(images, frames, strict=True)]
+    means = {"first_stage_ms": first, "second_stage_ms": second, "found": found}
+    return statistics(totals) | {name: float(np.mean(values)) for name, values in means.items()}
 
 
-def time_hands(tracker: HandTracker, frames: list[LabelledFrame]) -> Row:
-    return _by_stage(
-        tracker,
-        ("finder", "estimator"),
-        ((f.depth.pixels, f.depth.camera, f.stamp) for f in frames),
+def filmed_person(videos: list[Path], size: tuple[int, int], rate: float) -> list[Frame]:
+    """The first `MOST_VIDEO_FRAMES` of the videos. Tracking starts anew with each."""
+    frames = (
+        Frame(round((number / rate + clip * CLIPS_APART) * NANOSECONDS), rgb=_fitted(rgb, size))
+        for clip, video in enumerate(videos)
+        for number, (_, rgb) in enumerate(video_frames(video))
     )
+    return list(islice(frames, MOST_VIDEO_FRAMES))
 
 
-def time_bodies(tracker: BodyTracker, videos: list[Path], size: tuple[int, int]) -> Row:
-    frames = (frame for video in videos for frame in video_frames(video))
-    return _by_stage(
-        tracker, ("meter", "estimator"), ((fitted(rgb, size), stamp) for stamp, rgb in frames)
-    )
-
-
-def fitted(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def _fitted(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """Scaled to fit a frame of this size, with its edges drawn out to fill it."""
     scale = min(size[0] / rgb.shape[1], size[1] / rgb.shape[0])
     shift = (np.array(size) - scale * np.array(rgb.shape[1::-1])) / 2
@@ -77,29 +76,31 @@ def fitted(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     )
 
 
-def time_command(source: Path | list[LabelledFrame], options: list[str]) -> Row:
-    """`hand-pose track` from start to exit, beside the decoding of its input alone."""
+def time_command(frames: list[Frame], model: str, machine: dict[str, Any]) -> Row:
+    """`hand-pose track` on a bag: its start, and its time a frame beside that of decoding alone."""
+    flags = [word for key, value in machine.items() for word in (f"--{key}", str(value))]
     with tempfile.TemporaryDirectory() as folder:
-        if not isinstance(source, Path):
-            write_labelled_bag(Path(folder, "scene.mcap"), source)
-            source = Path(folder, "scene.mcap")
-        began = time.perf_counter()
-        count = sum(1 for _ in Input(source).open().frames())
-        decoded = time.perf_counter()
-        command = [
-            sys.executable,
-            "-m",
-            "hand_pose_tracking.cli.main",
-            "track",
-            str(source),
-            *options,
-        ]
-        subprocess.run([*command, "-o", f"{folder}/out.jsonl"], check=True, capture_output=True)
-        return {
-            "frames": count,
-            "total_s": time.perf_counter() - decoded,
-            "decoding_s": decoded - began,
-        }
+
+        def seconds(part: list[Frame]) -> float:
+            write_frames(bag, part)
+            command = [sys.executable, "-m", "hand_pose_tracking.cli.main", "track", str(bag)]
+            command += ["--model", model, *flags, "-o", f"{folder}/out.jsonl"]
+            began = time.perf_counter()
+            subprocess.run(command, check=True, capture_output=True)
+            return time.perf_counter() - began
+
+        bag = Path(folder, "scene.mcap")
+        start, total = seconds(frames[:1]), seconds(frames)
+        recording, began = Input(bag).open(), time.perf_counter()
+        count = sum(1 for _ in recording.frames())
+        decoding = time.perf_counter() - began
+    return {
+        "frames": count,
+        "total_s": total,
+        "start_s": start,
+        "frame_ms": 1000 * (total - start) / count,
+        "decoding_ms": 1000 * decoding / count,
+    }
 
 
 def time_peer(python: str, videos: list[Path]) -> dict[str, Row]:

@@ -1,6 +1,7 @@
 """Calibration from CameraInfo messages and from the files in which people keep it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,7 @@ class Calibration:
             binning=(whole(info, "binning_x") or 1, whole(info, "binning_y") or 1),
         )
 
+    @lru_cache(maxsize=8)  # noqa: B019 - asked for every frame, of a few calibrations
     def camera(self, width: int, height: int, *, rectified: bool) -> Camera:
         """The camera of an image of this size."""
         (across, down), (left, top) = self.binning, self.offset

@@ -10,7 +10,8 @@ from hand_pose_tracking.camera import Camera
 from hand_pose_tracking.errors import unknown
 from hand_pose_tracking.hands.estimator import Hand
 from hand_pose_tracking.images import DepthImage
-from hand_pose_tracking.recordings.frame import NANOSECONDS
+from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame
+from hand_pose_tracking.recordings.types import typestore
 from hand_pose_tracking.skeleton import SKELETONS, UPPER_BODY, Skeleton
 
 
@@ -86,6 +87,18 @@ class Messages:
             return self.image(header, depth.pixels, "16UC1")
         return self.image(header, depth.pixels * np.float32(depth.unit), "32FC1")
 
+    def camera(self, frame: Frame) -> dict[str, Any]:
+        """What a camera publishes for a frame, by topic."""
+        header, published = self.header(frame.nanoseconds, frame.frame_id), {}
+        if depth := frame.depth:
+            size = depth.pixels.shape[::-1]
+            published["depth/camera_info"] = self.camera_info(header, depth.camera, *size)
+            published["depth/image"] = self.depth(header, depth)
+        if frame.rgb is not None:
+            header = self.header(*frame.colour_origin)
+            published["color/image"] = self.image(header, frame.rgb, "rgb8")
+        return published
+
     def camera_info(self, header: Any, camera: Camera, width: int, height: int) -> Any:
         roi = self.kind("sensor_msgs/msg/RegionOfInterest")
         return self.kind("sensor_msgs/msg/CameraInfo")(
@@ -101,6 +114,10 @@ class Messages:
             binning_y=0,
             roi=roi(x_offset=0, y_offset=0, height=0, width=0, do_rectify=False),
         )
+
+
+def bag_messages() -> Messages:
+    return Messages(typestore(ros1=False).types.__getitem__, np.asarray)
 
 
 def nanoseconds_of(message: Any) -> int:

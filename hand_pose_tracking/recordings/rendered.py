@@ -10,7 +10,8 @@ from hand_pose_tracking.files import atomic
 from hand_pose_tracking.hands.estimator import Hand
 from hand_pose_tracking.labelled import LabelledFrame
 from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame, Recording
-from hand_pose_tracking.recordings.writers import bag_messages, mcap_writer
+from hand_pose_tracking.recordings.messages import bag_messages
+from hand_pose_tracking.recordings.writers import mcap_writer
 from hand_pose_tracking.skeleton import MEDIAPIPE
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
@@ -38,7 +39,7 @@ def write_labelled_bag(path: Path, frames: Iterable[LabelledFrame]) -> None:
     messages, certain = bag_messages(), np.ones(len(MEDIAPIPE.joints))
     with atomic(path) as draft, mcap_writer(draft) as write:
         for labelled in frames:
-            frame, depth = frame_of(labelled), labelled.depth
+            frame = frame_of(labelled)
             header = messages.header(frame.nanoseconds, frame.frame_id)
             hands = [
                 Hand.of(number, 1.0, joints, certain, MEDIAPIPE, right=bool(right))
@@ -46,9 +47,6 @@ def write_labelled_bag(path: Path, frames: Iterable[LabelledFrame]) -> None:
                     zip(labelled.joints, labelled.right, strict=True)
                 )
             ]
-            write(
-                "/depth/camera_info",
-                messages.camera_info(header, depth.camera, *depth.pixels.shape[::-1]),
-            )
-            write("/depth/image", messages.depth(header, depth))
+            for topic, message in messages.camera(frame).items():
+                write(f"/{topic}", message)
             write(TRUTH_TOPIC, messages.hands(header, hands, MEDIAPIPE))

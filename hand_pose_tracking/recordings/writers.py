@@ -15,7 +15,8 @@ from mcap.writer import CompressionType, Writer
 from hand_pose_tracking.drawing import overlay
 from hand_pose_tracking.errors import InputError
 from hand_pose_tracking.files import atomic
-from hand_pose_tracking.recordings.messages import Messages, nanoseconds_of
+from hand_pose_tracking.recordings.frame import Frame
+from hand_pose_tracking.recordings.messages import bag_messages, nanoseconds_of
 from hand_pose_tracking.recordings.results import Result
 from hand_pose_tracking.recordings.types import typestore
 from hand_pose_tracking.skeleton import Skeleton
@@ -34,10 +35,6 @@ COLUMNS = [
     "row",
     "joint_confidence",
 ]
-
-
-def bag_messages() -> Messages:
-    return Messages(typestore(ros1=False).types.__getitem__, np.asarray)
 
 
 @contextmanager
@@ -62,6 +59,14 @@ def mcap_writer(path: Path) -> Iterator[Callable[[str, Any], None]]:
 
         yield write
         writer.finish()  # type: ignore[no-untyped-call]
+
+
+def write_frames(path: Path, frames: Iterable[Frame]) -> None:
+    messages = bag_messages()
+    with mcap_writer(path) as write:
+        for frame in frames:
+            for topic, message in messages.camera(frame).items():
+                write(f"/{topic}", message)
 
 
 def _jsonl(path: Path, results: Iterable[Result], skeleton: Skeleton) -> None:

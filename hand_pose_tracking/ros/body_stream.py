@@ -4,7 +4,6 @@ from collections import deque
 from typing import Any
 
 import numpy as np
-from visualization_msgs.msg import MarkerArray
 
 from hand_pose_tracking.body.estimator import Body, BodyEstimator
 from hand_pose_tracking.body.lifting import flat
@@ -14,12 +13,12 @@ from hand_pose_tracking.recordings import topics
 from hand_pose_tracking.recordings.frame import NANOSECONDS
 from hand_pose_tracking.recordings.image_messages import colour_pixels, view
 from hand_pose_tracking.recordings.messages import nanoseconds_of
-from hand_pose_tracking.ros.convert import kind, messages
 from hand_pose_tracking.ros.debug_image import DebugImage
 from hand_pose_tracking.ros.inputs import CameraInput, Matched
 from hand_pose_tracking.ros.markers import STALE_SECONDS, Markers
 from hand_pose_tracking.ros.node import StreamNode
 from hand_pose_tracking.ros.recent import KEPT, RecentDepth
+from hand_pose_tracking.ros.wire import messages
 from hand_pose_tracking.skeleton import UPPER_BODY
 
 
@@ -29,8 +28,8 @@ class BodyStream:
         self._estimator = BodyEstimator(
             node.setting("body_model"), device=node.device, threads=node.setting("threads")
         )
-        self._output = node.output(kind("hand_pose_tracking/msg/BodyArray"), "bodies")
-        self._markers = Markers(node.output(MarkerArray, "markers"), "bodies", UPPER_BODY, 0.025)
+        self._output = node.output("hand_pose_tracking/msg/BodyArray", "bodies")
+        self._markers = Markers(node, "bodies", UPPER_BODY, 0.025)
         self._colours: deque[Any] = deque(maxlen=KEPT)
         self._flows: deque[Any] = deque(maxlen=KEPT)
         self._colour = CameraInput(

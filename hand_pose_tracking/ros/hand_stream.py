@@ -3,19 +3,17 @@
 from collections import Counter
 from typing import Any
 
-from geometry_msgs.msg import Transform, TransformStamped, Vector3
-from tf2_msgs.msg import TFMessage
-from visualization_msgs.msg import MarkerArray
-
 from hand_pose_tracking.hands.estimator import HandEstimator
 from hand_pose_tracking.recordings.frame import NANOSECONDS
 from hand_pose_tracking.recordings.messages import nanoseconds_of
-from hand_pose_tracking.ros.convert import crops_of, kind, messages
 from hand_pose_tracking.ros.debug_image import DebugImage
 from hand_pose_tracking.ros.inputs import Matched
 from hand_pose_tracking.ros.markers import STALE_SECONDS, Markers
 from hand_pose_tracking.ros.node import StreamNode
 from hand_pose_tracking.ros.recent import RecentDepth
+from hand_pose_tracking.ros.wire import CROPS, crops_of, messages
+
+TF = "tf2_msgs/msg/TFMessage"
 
 
 class HandStream:
@@ -24,13 +22,11 @@ class HandStream:
         self._estimator = HandEstimator(
             node.setting("model"), device=node.device, threads=node.setting("threads")
         )
-        self._output = node.output(kind("hand_pose_tracking/msg/HandArray"), "hands")
-        self._tf = node.output(TFMessage, "/tf", 100)
-        self._markers = Markers(
-            node.output(MarkerArray, "markers"), "hands", self._estimator.skeleton, 0.006
-        )
+        self._output = node.output("hand_pose_tracking/msg/HandArray", "hands")
+        self._tf = node.output(TF, "/tf", 100)
+        self._markers = Markers(node, "hands", self._estimator.skeleton, 0.006)
         self._topic = node.resolve_topic_name("hand_crops")
-        self._input = Matched(node, ("hand_pose_tracking/msg/HandCropArray",), self._on_crops)
+        self._input = Matched(node, (CROPS,), self._on_crops)
         self._depth = RecentDepth(node)
         self.health = node.health(
             "hands", lambda: f"No crops on {self._topic}. See the preprocess node."
@@ -61,18 +57,18 @@ class HandStream:
                 self._debug.show_hands(header, self._depth.at(stamp), hands)
 
 
-def _palms(result: Any, namespace: str) -> TFMessage:
+def _palms(result: Any, namespace: str) -> Any:
     """Frames are named by side, not by id: TF never forgets a frame, and ids grow without end."""
     transforms, seen = [], Counter[str]()
+    vector, transform, stamped = (
+        messages.kind(f"geometry_msgs/msg/{name}")
+        for name in ("Vector3", "Transform", "TransformStamped")
+    )
     for hand in sorted(result.hands, key=lambda hand: hand.id):
         seen[hand.side] += 1
         name = f"{hand.side}_palm" + (f"_{seen[hand.side]}" if seen[hand.side] > 1 else "")
         at = hand.palm.position
-        transform = Transform(
-            translation=Vector3(x=at.x, y=at.y, z=at.z), rotation=hand.palm.orientation
-        )
+        pose = transform(vector(at.x, at.y, at.z), hand.palm.orientation)
         child = f"{namespace}/{name}".lstrip("/")
-        transforms.append(
-            TransformStamped(header=result.header, child_frame_id=child, transform=transform)
-        )
-    return TFMessage(transforms=transforms)
+        transforms.append(stamped(result.header, child, pose))
+    return messages.kind(TF)(transforms)

@@ -35,7 +35,6 @@ class Health:
     def frame(self, stamp: int) -> Iterator[None]:
         """Times the work on a frame. Whatever goes wrong in it ends here, and is reported."""
         self._heard = began = time.monotonic()
-        self._count_gap(stamp)
         try:
             yield
         except Exception as error:  # noqa: BLE001 - no frame may kill a node
@@ -43,6 +42,7 @@ class Health:
             self._error = str(error) if isinstance(error, InputError) else repr(error)
         else:
             self._frames.append((began, time.monotonic() - began, (self._now() - stamp) / 1e9))
+        self._count_gap(stamp)
 
     def _count_gap(self, stamp: int) -> None:
         """Images carry no sequence number, so drops are read off the gaps between stamps."""

@@ -7,12 +7,13 @@ from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.serialization import deserialize_message
+from rosbags.serde import SerdeError
 
 from hand_pose_tracking.errors import InputError
 from hand_pose_tracking.recordings import topics
 from hand_pose_tracking.recordings.calibration import Calibration
 from hand_pose_tracking.ros.convert import kind
+from hand_pose_tracking.ros.wire import unpack
 
 QUEUE = 2
 """Under overload all but the newest frames are dropped. The second rides out a hiccup."""
@@ -38,6 +39,9 @@ class Matched:
         self._node, self._kinds, self._callback, self._queue = node, kinds, callback, queue
         self._subscription: Any = None
         self._terms: tuple[object, ...] = ()
+        self._kind, self._complained = "", False
+        self.is_new: Callable[[bytes], bool] = lambda serialised: True
+        """Only messages of which this holds are unpacked and passed on."""
 
     def follow(self, topic: str | None) -> None:
         if not topic:
@@ -64,10 +68,22 @@ class Matched:
                 else ReliabilityPolicy.BEST_EFFORT,
                 durability=DurabilityPolicy.TRANSIENT_LOCAL if kept else DurabilityPolicy.VOLATILE,
             )
+            self._terms, self._kind = terms, terms[1]
             self._subscription = self._node.create_subscription(
-                kind(terms[1]), topic, self._callback, qos, raw=info
+                kind(self._kind), topic, self._take, qos, raw=True
             )
-            self._terms = terms
+
+    def _take(self, serialised: bytes) -> None:
+        if not self.is_new(serialised):
+            return
+        try:
+            message = unpack(serialised, self._kind)
+        except SerdeError as error:
+            if not self._complained:
+                logger.warning("Skipping unreadable messages on %s: %s", self._terms[0], error)
+            self._complained = True
+        else:
+            self._callback(message)
 
     def close(self) -> None:
         if self._subscription:
@@ -92,6 +108,7 @@ class CameraInput:
         self._node, self._stream, self._on_info = node, stream, on_info
         self._images = Matched(node, (topics.IMAGE, topics.COMPRESSED), on_image, queue)
         self._infos = Matched(node, (topics.CAMERA_INFO,), self._take_info)
+        self._infos.is_new = self._is_new_info
         self.calibration: Calibration | None = None
         self._prefer = prefer and node.resolve_topic_name(prefer)
         preset = topics.PRESETS.get(node.get_parameter("camera").value)
@@ -131,14 +148,13 @@ class CameraInput:
     def close(self) -> None:
         self.poll(wanted=False)
 
-    def _take_info(self, serialised: bytes) -> None:
-        """It comes with every image and seldom changes, so it is unpacked only when it has."""
-        if self.calibration and serialised[STAMP_END:] == self._info:
-            return
-        self._info = serialised[STAMP_END:]
-        self.calibration = Calibration.of_message(
-            deserialize_message(serialised, kind(topics.CAMERA_INFO))
-        )
+    def _is_new_info(self, serialised: bytes) -> bool:
+        """It comes with every image, and seldom changes."""
+        last, self._info = self._info, serialised[STAMP_END:]
+        return not self.calibration or self._info != last
+
+    def _take_info(self, message: Any) -> None:
+        self.calibration = Calibration.of_message(message)
         if self._on_info:
             self._on_info()
 

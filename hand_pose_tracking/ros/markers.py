@@ -10,7 +10,9 @@ from geometry_msgs.msg import Vector3
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
+from hand_pose_tracking.recordings.frame import NANOSECONDS
 from hand_pose_tracking.ros.convert import messages
+from hand_pose_tracking.ros.node import StreamNode
 from hand_pose_tracking.skeleton import PART_COLOURS, Skeleton
 
 STALE_SECONDS = 0.5
@@ -21,8 +23,10 @@ LIFETIME = Duration(sec=1)
 class Markers:
     """Publishes skeletons, and removes those that have left."""
 
-    def __init__(self, publisher: Any, name: str, skeleton: Skeleton, thickness: float) -> None:
-        self._publisher, self._name = publisher, name
+    def __init__(self, node: StreamNode, name: str, skeleton: Skeleton, thickness: float) -> None:
+        # Markers go through rclpy's classes: their fields differ between distributions.
+        self._publisher = node.output("visualization_msgs/msg/MarkerArray", "markers").publisher
+        self._name = name
         self._skeleton, self._thickness = skeleton, thickness
         self._shown: set[tuple[str, int]] = set()
         self._header: Any = None
@@ -33,6 +37,9 @@ class Markers:
         """Each skeleton is an id, joints, and which of them to draw (None: all)."""
         if not self._publisher.get_subscription_count():
             return
+        header = messages.header(
+            header.stamp.sec * NANOSECONDS + header.stamp.nanosec, header.frame_id
+        )
         markers = [marker for skeleton in skeletons for marker in self._markers(header, *skeleton)]
         shown = {(marker.ns, marker.id) for marker in markers}
         markers += [

@@ -13,7 +13,7 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.exceptions import ParameterException
-from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
+from rclpy.executors import ExternalShutdownException
 from rclpy.lifecycle import LifecycleNode, State, TransitionCallbackReturn
 from rclpy.signals import SignalHandlerOptions
 
@@ -21,8 +21,10 @@ from hand_pose_tracking.errors import InputError, unknown
 from hand_pose_tracking.inference.runner import pick_device
 from hand_pose_tracking.recordings.frame import LENSES, CameraSettings
 from hand_pose_tracking.ros.environment import use_profile
+from hand_pose_tracking.ros.executor import FrameExecutor
 from hand_pose_tracking.ros.health import Health
 from hand_pose_tracking.ros.parameters import PREPROCESS, TRACKER, Parameter
+from hand_pose_tracking.ros.wire import Output
 
 POLL_SECONDS, REPORT_SECONDS = 0.2, 1.0
 
@@ -53,7 +55,7 @@ class StreamNode(LifecycleNode):
         logging.getLogger("hand_pose_tracking").setLevel(logging.INFO)
         self._specification, self._make_streams = parameters, streams
         self._streams: list[Stream] = []
-        self._outputs: dict[str, Any] = {}
+        self._outputs: dict[str, Output] = {}
         self._active, self.device = False, ""
         # One file holds both nodes' parameters, so only names that neither has are mistakes.
         known = {*PREPROCESS, *TRACKER, "use_sim_time", "start_type_description_service"}
@@ -78,10 +80,10 @@ class StreamNode(LifecycleNode):
             self.setting("depth_unit") or None, self.setting("mirrored"), rectified
         )
 
-    def output(self, kind: Any, topic: str, queue: int = 10) -> Any:
+    def output(self, kind: str, topic: str, queue: int = 10) -> Output:
         """A publisher that streams may share."""
         if topic not in self._outputs:
-            self._outputs[topic] = self.create_publisher(kind, topic, queue)
+            self._outputs[topic] = Output(self, kind, topic, queue)
         return self._outputs[topic]
 
     def health(self, name: str, silence: Callable[[], str]) -> Health:
@@ -115,7 +117,7 @@ class StreamNode(LifecycleNode):
         self._streams = []
         gc.unfreeze()
         while self._outputs:
-            self.destroy_publisher(self._outputs.popitem()[1])
+            self.destroy_publisher(self._outputs.popitem()[1].publisher)
         return TransitionCallbackReturn.SUCCESS
 
     on_shutdown = on_cleanup
@@ -185,11 +187,10 @@ def run(
         if node.trigger_configure() != TransitionCallbackReturn.SUCCESS:
             sys.exit(1)
         node.trigger_activate()
-    executor = SingleThreadedExecutor()
-    executor.add_node(node)
+    executor = FrameExecutor(node)
     with suppress(ExternalShutdownException):
         while not stopping:
-            executor.spin_once()
+            executor.turn()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
     node.on_deactivate(None)

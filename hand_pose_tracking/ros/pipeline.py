@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
@@ -77,6 +78,15 @@ class Pipeline:
         self._arrived: dict[str, dict[int, tuple[Any, float]]] = defaultdict(dict)
         for topic in self._topics:
             node.create_subscription(kind(OUTPUTS[topic]), topic, self._listener(topic), 100)
+        self.work: dict[str, float] = {}
+        """Each node's median time on a frame, from its latest diagnostics."""
+        node.create_subscription(DiagnosticArray, "/diagnostics", self._take_report, 10)
+
+    def _take_report(self, report: DiagnosticArray) -> None:
+        for status in report.status:
+            for pair in status.values:
+                if pair.key == "work_ms":
+                    self.work[f"{status.name.split(':')[0].lstrip('/')}_ms"] = float(pair.value)
 
     def _listener(self, topic: str) -> Callable[[Any], None]:
         def listen(message: Any) -> None:

@@ -29,24 +29,17 @@ class Player:
 
     def prepared(self, frame: Frame) -> list[tuple[Any, Any]]:
         """Each publisher with its message."""
-        header = messages.header(frame.nanoseconds, frame.frame_id)
-        outgoing = (
-            [(self._clock, Clock(clock=header.stamp))]
-            if self._clock.get_subscription_count()
-            else []
-        )
-        if frame.depth and self.depth:
-            size = frame.depth.pixels.shape[::-1]
-            outgoing.append((self.info, messages.camera_info(header, frame.depth.camera, *size)))
-            outgoing.append((self.depth, messages.depth(header, frame.depth)))
-        if frame.rgb is not None and self.colour:
-            outgoing.append(
-                (
-                    self.colour,
-                    messages.image(messages.header(*frame.colour_origin), frame.rgb, "rgb8"),
-                )
+        publishers = {
+            "depth/camera_info": self.info,
+            "depth/image": self.depth,
+            "color/image": self.colour,
+        }
+        pairs = [(publishers[topic], message) for topic, message in messages.camera(frame).items()]
+        if self._clock.get_subscription_count():
+            pairs.insert(
+                0, (self._clock, Clock(clock=messages.header(frame.nanoseconds, "").stamp))
             )
-        return outgoing
+        return [pair for pair in pairs if pair[0]]
 
     def publish(self, frame: Frame) -> None:
         for publisher, message in self.prepared(frame):

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from sensor_msgs.msg import Image
-
 from hand_pose_tracking.body.model import motion_of
 from hand_pose_tracking.body.motion import MotionMeter
 from hand_pose_tracking.errors import InputError
@@ -12,17 +10,18 @@ from hand_pose_tracking.inference.weights import open_weights
 from hand_pose_tracking.recordings.frame import NANOSECONDS
 from hand_pose_tracking.recordings.image_messages import colour_pixels, depth_pixels
 from hand_pose_tracking.recordings.messages import nanoseconds_of
-from hand_pose_tracking.ros.convert import crops_message, kind, messages
+from hand_pose_tracking.recordings.topics import IMAGE
 from hand_pose_tracking.ros.inputs import CameraInput
 from hand_pose_tracking.ros.node import Stream, StreamNode, run
 from hand_pose_tracking.ros.parameters import PREPROCESS
+from hand_pose_tracking.ros.wire import CROPS, crops_message, messages
 
 
 class Crops:
     def __init__(self, node: StreamNode) -> None:
         self._node, self._settings = node, node.camera_settings()
         self._finder = HandFinder(device=node.device, threads=node.setting("threads"))
-        self._output = node.output(kind("hand_pose_tracking/msg/HandCropArray"), "hand_crops")
+        self._output = node.output(CROPS, "hand_crops")
         self._input = CameraInput(node, "depth", self._on_image, self._on_info)
         self._waiting: Any = None
         self.health = node.health("depth", self._input.silence)
@@ -60,7 +59,7 @@ class Motion:
     def __init__(self, node: StreamNode) -> None:
         self._node, self._settings = node, node.camera_settings()
         self._meter = MotionMeter(motion_of(open_weights(node.setting("body_model"))))
-        self._output = node.output(Image, "flow", 4)
+        self._output = node.output(IMAGE, "flow", 4)
         self._input = CameraInput(node, "color", self._on_image)
         self.poll, self.close = self._input.poll, self._input.close
         self.health = node.health("color", self._input.silence)

@@ -140,3 +140,12 @@ def test_the_benchmark_times_every_size_and_number_of_hands(tmp_path):
     rows = json.loads((tmp_path / "report.json").read_text())["api"]
     assert len(rows) == 9
     assert [rows[f"dense_rnn 640x480 hands={count}"]["found"] for count in range(3)] == [0, 1, 2]
+
+
+def test_the_benchmark_times_bodies_at_every_size_through_the_command(tmp_path):
+    command("demo", "--frames", 4, "-o", video := tmp_path / "demo.mp4")
+    words = ["--model", "modeep_fast", "--via", "api", "--via", "command", "--videos", video]
+    assert command("benchmark", *words, "-o", tmp_path) == 0
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert list(report["api"]) == list(report["command"])
+    assert [row["frames"] for row in report["command"].values()] == [4] * 3

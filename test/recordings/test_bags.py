@@ -9,9 +9,10 @@ from rosbags import rosbag1, rosbag2
 from hand_pose_tracking import Camera, InputError
 from hand_pose_tracking.recordings.calibration import Calibration
 from hand_pose_tracking.recordings.folder import natural_order
+from hand_pose_tracking.recordings.messages import bag_messages
 from hand_pose_tracking.recordings.opening import Input
 from hand_pose_tracking.recordings.types import typestore
-from hand_pose_tracking.recordings.writers import bag_messages, mcap_writer
+from hand_pose_tracking.recordings.writers import mcap_writer
 
 CAMERA = Camera(150, 150, 80, 60)
 DEPTHS = np.random.default_rng(0).integers(500, 900, (60, 120, 160)).astype(np.uint16)

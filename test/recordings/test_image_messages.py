@@ -14,8 +14,8 @@ from hand_pose_tracking.recordings.image_messages import (
     colour_pixels,
     depth_pixels,
 )
+from hand_pose_tracking.recordings.messages import bag_messages
 from hand_pose_tracking.recordings.rvl import decode_rvl
-from hand_pose_tracking.recordings.writers import bag_messages
 
 RGB = np.tile(np.array([200, 120, 40], np.uint8), (8, 8, 1))
 

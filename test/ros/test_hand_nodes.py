@@ -4,6 +4,7 @@ from itertools import chain
 
 import numpy as np
 import pytest
+from rclpy.serialization import serialize_message
 from support import depth_message, error_mm, follow, staged
 from visualization_msgs.msg import Marker
 
@@ -93,6 +94,20 @@ def spoiled(how):
 def test_bad_frames_are_diagnosed_and_lived_through(rig, how):
     rig.diagnosis(how, lambda: rig.player.depth.publish(spoiled(how)))
     assert error_mm(joints(rig, FRAMES[1:2])[0][0], staged()[1].joints[0]) < 15
+
+
+def test_an_unreadable_message_is_lived_through(rig):
+    serialised = serialize_message(depth_message("16UC1", FRAMES[0].depth.pixels, messages))
+    rig.player.depth.publish(serialised.replace(b"camera", b"cam\xe9ra", 1))
+    assert error_mm(joints(rig, FRAMES[1:2])[0][0], staged()[1].joints[0]) < 15
+
+
+def test_the_nodes_follow_a_simulated_clock(start):
+    rig = start(use_sim_time=True)
+    status = rig.diagnosis("Tracking", lambda: joints(rig, FRAMES[:3]))
+    latency = {pair.key: pair.value for pair in status.values}["latency_ms"]
+    assert abs(float(latency)) < 100
+    assert rig.spin(20, lambda: joints(rig, FRAMES[:3]) and len(rig.work) >= 2)
 
 
 def test_a_camera_that_stops_is_diagnosed_and_taken_up_again(rig):
