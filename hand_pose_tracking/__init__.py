@@ -12,5 +12,5 @@ from hand_pose_tracking.errors import InputError
 from hand_pose_tracking.hands.estimator import Hand
 from hand_pose_tracking.hands.tracker import HandTracker
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Body", "BodyTracker", "Camera", "Hand", "HandTracker", "InputError"]

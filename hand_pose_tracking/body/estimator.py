@@ -23,6 +23,13 @@ PROPOSED = 0.2
 MEMORY_SECONDS = 0.7
 SAME_PERSON = 0.35
 """Two necks nearer than this, in torso heights, are one person's."""
+KEPT_DOWN_TO = 0.3
+"""Somebody who was seen a moment ago stays down to this share of the least confidence."""
+MOMENT_SECONDS = 0.2
+SETTLED_DRIFT, SETTLED_GROWTH, LOST_DRIFT = 0.2, 0.3, 0.7
+"""How far the torso that is seen may be from the one looked at: in heights, and as a log ratio."""
+FARTHEST_STEP = 1.2
+"""Torso heights from where a person was last seen, beyond which somebody is another."""
 STEADY = 0.035
 """Movements well under this, in torso heights a frame, are mostly noise and are damped."""
 
@@ -126,7 +133,7 @@ class BodyEstimator:
         for known in sorted(self._people, key=lambda person: person.unseen)[: self.max_bodies]:
             take(
                 self._look(rgb, cue, known.torso, 1, known.pixels if known.sure else None),
-                self.min_confidence * (1 if known.unseen > 0.2 else 0.3),
+                self.min_confidence * (1 if known.unseen > MOMENT_SECONDS else KEPT_DOWN_TO),
             )
         levels: tuple[int, ...] = LEVELS
         if self._frame:
@@ -159,9 +166,9 @@ class BodyEstimator:
             )
             presence, seen = max(necks, key=lambda n: n[0] - person.apart(n[1]), default=(0, torso))
             drift = person.apart(seen)
-            person.confidence = min(1.25 * presence, 1) * person.confidence * (drift < 0.7)
+            person.confidence = min(1.25 * presence, 1) * person.confidence * (drift < LOST_DRIFT)
             growth = math.log(seen.size / torso.size)
-            settled = drift < 0.2 and abs(growth) < 0.3
+            settled = drift < SETTLED_DRIFT and abs(growth) < SETTLED_GROWTH
             # A followed torso changes slowly, so that the crop does not shake the joints.
             pace = 0.3 if settled and least == 1 else 1.0
             neck = torso.neck + min(pace + 4 * drift, 1) * (seen.neck - torso.neck)
@@ -190,7 +197,7 @@ class BodyEstimator:
         )
         lost, newcomers = dict(enumerate(self._people)), dict(enumerate(found))
         for distance, n, m in pairs:
-            if distance < 1.2 and n in lost and m in newcomers:
+            if distance < FARTHEST_STEP and n in lost and m in newcomers:
                 old, new = lost.pop(n), newcomers.pop(m)
                 step = new.pixels - old.pixels
                 squared = (step**2).sum(1, keepdims=True) / (STEADY * new.torso.size) ** 2

@@ -71,9 +71,8 @@ class BodyModel:
         across, down = (32 * math.ceil(side * scale / 32 - 1e-6) for side in (width, height))
         shift = (np.array([across, down]) - scale * np.array([width, height]) + scale - 1) / 2
         transform = np.column_stack([scale * np.eye(2), shift])
-        maps = self._network(planes(rgb, feature, transform, (across, down), focus=None)[None])[0][
-            0
-        ]
+        inputs = planes(rgb, feature, transform, (across, down), focus=None)
+        maps = self._network(inputs[None])[0][0]
         return self._torsos(maps, cv2.invertAffineTransform(transform), least)
 
     def _torsos(

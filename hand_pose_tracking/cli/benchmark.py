@@ -93,5 +93,6 @@ def _time_topics(frames: list["Frame"], model: str, machine: dict[str, Any]) -> 
     mode, topic, key = (
         ("hands", "hands", "model") if frames[0].depth else ("body", "bodies", "body_model")
     )
-    with pipeline(frames[0], mode, **machine | {key: model}) as nodes:
+    settings: dict[str, Any] = machine | {key: model}
+    with pipeline(frames[0], mode, **settings) as nodes:
         return summary(nodes.play(frames)[topic]) | dict(sorted(nodes.work.items()))

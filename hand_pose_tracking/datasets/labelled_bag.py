@@ -34,7 +34,6 @@ class LabelledBag:
         if name not in SKELETONS:
             raise unknown(f"skeleton in {source.path}", name, SKELETONS)
         self.skeleton = SKELETONS[name]
-        self.count = self._bag.topics[self._topic].count
 
     def frames(self) -> Iterator[LabelledFrame]:
         """Images without a label are left out."""

@@ -1,4 +1,4 @@
-"""Weights on disk: `NAME.safetensors`, and beside it `NAME.onnx`, a graph that reads from it."""
+"""Weights on disk: `NAME.safetensors`, and beside it `NAME.onnx`, their graph for CPUs."""
 
 import hashlib
 import json

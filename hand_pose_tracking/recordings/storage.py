@@ -68,9 +68,8 @@ def _sqlite(path: Path, topics: Collection[str] | None) -> Iterator[Record]:
     # A log beside the file holds its last messages. Without one, nothing need be written anywhere.
     mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as database:
-        database.execute(
-            "PRAGMA writable_schema = ON"
-        )  # accepts a file shorter than its header says
+        # This accepts a file that is shorter than its header says.
+        database.execute("PRAGMA writable_schema = ON")
         rows = database.execute("SELECT id, name, type FROM topics")
         names = {id_: (name, kind) for id_, name, kind in rows if topics is None or name in topics}
         marks = ",".join("?" * len(names))

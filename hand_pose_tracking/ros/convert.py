@@ -1,4 +1,4 @@
-"""rclpy's side of the message mapping."""
+"""rclpy's side of the message mapping: for markers, and for playing frames as a driver does."""
 
 import array
 from functools import cache

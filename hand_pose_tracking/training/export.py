@@ -54,15 +54,14 @@ def export(
 def _int8_graph(network: Network, images: np.ndarray) -> onnx.ModelProto | None:
     """A graph that holds its own tensors. None if its results are too far from the network's."""
     first, *others = example = network.example()
-    samples = [
+    unseen, *samples = [
         {first: part}
         | {name: np.zeros((len(part), *example[name].shape[1:]), np.float32) for name in others}
-        for part in np.array_split(images, len(images) // 16 + 1)
+        for part in np.array_split(images, max(len(images) // 16, 2))
     ]
     graph = quantized(exact := _graph(network), network.float_from, samples)
     given, wanted = (
-        InferenceSession(each.SerializeToString()).run(None, samples[0])[0]
-        for each in (graph, exact)
+        InferenceSession(each.SerializeToString()).run(None, unseen)[0] for each in (graph, exact)
     )
     if np.abs(given - wanted).mean() < INT8_TOLERANCE * wanted.std():
         return graph

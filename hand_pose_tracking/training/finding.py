@@ -77,9 +77,8 @@ class DetectorTask(BankTask):
         return stacked(examples)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        logits = self.network(batch["overview"].contiguous(memory_format=torch.channels_last))[0][
-            :, 0
-        ]
+        overviews = batch["overview"].contiguous(memory_format=torch.channels_last)
+        logits = self.network(overviews)[0][:, 0]
         target = batch["target"]
         confusion = binary_cross_entropy_with_logits(logits, target, reduction="none")
         focus = (logits.sigmoid() - target).abs() + 0.05

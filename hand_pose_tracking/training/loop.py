@@ -24,7 +24,7 @@ from hand_pose_tracking.training.task import Task
 from hand_pose_tracking.training.tasks import task_for
 
 VALIDATION_BATCHES = 8
-CALIBRATION_BATCHES = 2
+CALIBRATION_IMAGES = 160
 
 logger = logging.getLogger(__name__)
 
@@ -96,7 +96,7 @@ def train(recipe: Recipe, folder: Path, device_name: str = "auto") -> Path:
         images = None
         if recipe.int8 and network.float_from:
             rng = np.random.default_rng(recipe.seed)
-            images = task.images(rng, CALIBRATION_BATCHES * recipe.batch).numpy()
+            images = task.images(rng, CALIBRATION_IMAGES).numpy()
         export(network, _card(task, recipe, step), path, images)
         if step < steps:
             logger.info("Time is up at step %d of %d. The same command goes on.", step, steps)

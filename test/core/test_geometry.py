@@ -95,5 +95,5 @@ def test_the_palm_turns_with_the_hand_through_any_angle():
         return quat2mat(np.roll(anatomy.palm_pose(points, MEDIAPIPE, right=True)[1], 1))
 
     half_turns = [np.diag(signs) @ axes(joints).T for signs in 2 * np.eye(3) - 1]
-    for turn in [*half_turns, *map(quat2mat, rng.normal(size=(50, 4)))]:
-        np.testing.assert_allclose(axes(joints @ turn.T), turn @ axes(joints), atol=1e-6)
+    for rotation in [*half_turns, *map(quat2mat, rng.normal(size=(50, 4)))]:
+        np.testing.assert_allclose(axes(joints @ rotation.T), rotation @ axes(joints), atol=1e-6)

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -9,7 +10,8 @@ import numpy as np
 import pytest
 import torch
 from layouts import write_body_set, write_set
-from safetensors.torch import load_file
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
 from support import follow, staged
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -20,7 +22,7 @@ from hand_pose_tracking.training.optimizers import learning_rate
 from hand_pose_tracking.training.recipe import read_recipe
 from hand_pose_tracking.training.tasks import task_for
 
-SMALL = ["data.frames=32", "validation.frames=16", "task.decoys.frames=8", "batch=8"]
+SMALL = ["data.frames=32", "validation.frames=16", "task.decoys.frames=8", "batch=8", "int8=false"]
 COMMAND = ["-m", "hand_pose_tracking.cli.main", "train", "dense_cnn", *SMALL]
 
 
@@ -70,6 +72,19 @@ def test_two_processes_under_torchrun_share_one_run(tmp_path):
     )
     assert open_weights(tmp_path / "dense_cnn.safetensors").recipe["steps_done"] == 3
     assert len(list(tmp_path.glob("events.*"))) == 1
+
+
+def test_a_checkpoint_of_release_0_1_resumes_and_gives_8_bit_weights(tmp_path):
+    changes = ["data.frames=8", "validation=null", "batch=2", "steps=1", "init=hand_detector"]
+    floats = train(read_recipe("hand_detector", [*changes, "int8=false"]), tmp_path)
+    assert b"QuantizeLinear" not in floats.with_suffix(".onnx").read_bytes()
+    tensors = load_file(path := tmp_path / "checkpoint.safetensors")
+    with safe_open(path, "pt") as file:
+        facts = json.loads(file.metadata()["checkpoint"])
+    del facts["recipe"]["int8"]
+    save_file({k: v.clone() for k, v in tensors.items()}, path, {"checkpoint": json.dumps(facts)})
+    weights = open_weights(train(read_recipe("hand_detector", changes), tmp_path))
+    assert b"QuantizeLinear" in weights.graph.read_bytes() and weights.recipe["steps_done"] == 1
 
 
 def test_a_time_budget_ends_a_run_that_only_its_own_recipe_takes_up(tmp_path):
