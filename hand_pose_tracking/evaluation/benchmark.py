@@ -99,7 +99,6 @@ def time_command(frames: list[Frame], model: str, machine: dict[str, Any]) -> Ro
         "total_s": total,
         "start_s": start,
         "frame_ms": 1000 * (total - start) / count,
-        "decoding_s": decoding,
         "decoding_ms": 1000 * decoding / count,
     }
 

@@ -21,7 +21,9 @@ from hand_pose_tracking.skeleton import SKELETONS, Skeleton
 HALF_CONFIDENT = 0.015
 """The expected error, in metres, of a joint whose confidence is 0.5."""
 MOST_EVIDENCE = 40.0
-"""A side's evidence stops growing here, so that even a long mistake is put right in a second."""
+"""A side's evidence stops growing here, so that clear views soon put even a long mistake right."""
+AMBIGUOUS = 3.5
+"""Log odds that a frame must exceed to count against a side with the most evidence."""
 CHANGE_OF_MIND = 5.0
 CONFIDENCE_PACE = 0.12
 """Slow, so that a hand lasts through the frames in which it is hidden."""
@@ -134,7 +136,7 @@ class HandEstimator:
         known = [(crop, self._last[crop.id]) for crop in crops if crop.id in self._last]
         requests = [(crop, last.right, last) for crop, last in known]
         for (crop, last), new in zip(known, self._run(requests), strict=True):
-            total = last.evidence + (new.evidence + crop.right) / 4
+            total = _weighed(last.evidence, new.evidence + crop.right)
             new.evidence = min(max(total, -MOST_EVIDENCE), MOST_EVIDENCE)
             if new.evidence * (1 if new.right else -1) < -CHANGE_OF_MIND:
                 (new,) = self._run([(crop, not new.right, None)])
@@ -202,6 +204,13 @@ class HandEstimator:
             )
             for row, (crop, right, _) in enumerate(requests)
         ]
+
+
+def _weighed(evidence: float, frame: float) -> float:
+    """An ambiguous pose errs the same way in every frame, and must not wear down clear views."""
+    if evidence * frame < 0:
+        frame = math.copysign(max(abs(frame) - AMBIGUOUS * abs(evidence) / MOST_EVIDENCE, 0), frame)
+    return evidence + frame / 4
 
 
 def _confidence(crop: HandCrop, estimate: _Estimate) -> float:

@@ -12,7 +12,7 @@ from hand_pose_tracking.images import DepthImage
 from hand_pose_tracking.inference.runner import Runner
 
 DETECTOR_LOGIT = -2.2
-DOUBTFUL = (-2.5, 4.0)
+DOUBTFUL = (-3.5, 4.0)
 """The judge is asked where the locator's logit lies between these, counted from the threshold."""
 NEUTRAL_FIT = -0.75
 """A fit that speaks neither for a hand nor against. The second stage is stricter."""

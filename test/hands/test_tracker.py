@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hand_pose_tracking import Camera, HandTracker, InputError
 from hand_pose_tracking.evaluation.confidence import confidence_check
 from hand_pose_tracking.evaluation.hand_experiments import occluded
 from hand_pose_tracking.evaluation.steadiness import steadiness
-from hand_pose_tracking.hands import finder, search
+from hand_pose_tracking.hands import estimator, finder, search
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
 
@@ -104,6 +105,14 @@ def test_stamps_that_come_too_fast_lose_no_hand(tracker):
         for stamped in (frames, [replace(f, stamp=f.stamp / 30) for f in frames])
     ]
     assert error_mm(*joints) < 3
+
+
+def test_a_side_outlasts_ambiguous_views_but_not_clear_ones():
+    def after(frame, count):
+        return reduce(estimator._weighed, [frame] * count, estimator.MOST_EVIDENCE)
+
+    assert after(-3, 1000) == estimator.MOST_EVIDENCE
+    assert after(-8, 35) < -estimator.CHANGE_OF_MIND
 
 
 def test_a_loop_gives_the_same_joints_again(tracker):
