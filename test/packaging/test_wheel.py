@@ -42,7 +42,7 @@ def test_the_wheel_tracks_outside_the_checkout_without_torch(tmp_path, labelled_
 
 def test_package_xml_names_every_ros_package_that_is_imported():
     declared = {
-        str(element.text).removeprefix("python3-")
+        str(element.text).removeprefix("python3-").removesuffix("-pip")
         for element in ElementTree.parse(ROOT / "package.xml").getroot()
     }
     files = [*(ROOT / "hand_pose_tracking/ros").glob("*.py"), ROOT / "launch/tracker.launch.py"]
