@@ -54,6 +54,15 @@ def info_topic(image: str) -> str:
     return re.sub(r"[^/]*$", "camera_info", _TRANSPORT.sub("", image), count=1)
 
 
+def aligned_topic(depth: str) -> str | None:
+    """Where a driver that names its depth so would have it in the colour image's view."""
+    camera, *stream = depth.rsplit("/", 2)
+    for preset in PRESETS.values():
+        if preset.aligned and preset.depth.split("/")[-2:] == stream:
+            return "/".join([camera, *preset.aligned.split("/")[-2:]])
+    return None
+
+
 def only_camera(topics: Collection[str], kind: str, option: str) -> str | None:
     """The best of one camera's topics; None if there are none. Several cameras are an error."""
     known = [name for preset in PRESETS.values() for name in (preset.depth, preset.colour)]

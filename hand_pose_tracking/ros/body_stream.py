@@ -38,9 +38,8 @@ class BodyStream:
         self._topic = node.resolve_topic_name("flow")
         self._flow = Matched(node, (topics.IMAGE,), lambda image: self._take(self._flows, image))
         preset = topics.PRESETS.get(node.setting("camera"))
-        self._depth = RecentDepth(
-            node, node.setting("aligned_depth_topic") or (preset.aligned if preset else None)
-        )
+        aligned = node.setting("aligned_depth_topic") or (preset and preset.aligned)
+        self._depth = RecentDepth(node, lambda own: aligned or topics.aligned_topic(own))
         self.health = node.health("bodies", self._silence)
 
     def poll(self) -> None:

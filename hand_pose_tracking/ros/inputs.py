@@ -22,6 +22,9 @@ DISCOVERY_SECONDS = 1.5
 STAMP_END = 12
 """Bytes of a serialised message up to the end of its header's stamp."""
 
+Preference = Callable[[str], str | None]
+"""Given a stream's topic, names one to take instead whenever somebody publishes it."""
+
 logger = logging.getLogger(__name__)
 
 
@@ -102,15 +105,14 @@ class CameraInput:
         on_info: Callable[[], None] | None = None,
         *,
         queue: int = QUEUE,
-        prefer: str | None = None,
+        prefer: Preference | None = None,
     ) -> None:
-        """`prefer` is a topic to take instead whenever somebody publishes it."""
         self._node, self._stream, self._on_info = node, stream, on_info
         self._images = Matched(node, (topics.IMAGE, topics.COMPRESSED), on_image, queue)
         self._infos = Matched(node, (topics.CAMERA_INFO,), self._take_info)
         self._infos.is_new = self._is_new_info
         self.calibration: Calibration | None = None
-        self._prefer = prefer and node.resolve_topic_name(prefer)
+        self._prefer = prefer
         preset = topics.PRESETS.get(node.get_parameter("camera").value)
         named = node.get_parameter(f"{stream}_topic").value
         named = named or (preset and (preset.depth if stream == "depth" else preset.colour))
@@ -133,8 +135,10 @@ class CameraInput:
     def poll(self, *, wanted: bool = True) -> None:
         if wanted and self._searching:
             self._search()
-        preferred = self._prefer and self._node.count_publishers(self._prefer)
-        if (topic := self._prefer if preferred and self._prefer else self._own) != self.topic:
+        other = self._prefer(self._own) if self._prefer else None
+        other = other and self._node.resolve_topic_name(other)
+        topic = other if other and self._node.count_publishers(other) else self._own
+        if topic != self.topic:
             self.topic, self.calibration = topic, None
         self._infos.follow(self.info_topic if wanted and self._on_info else None)
         self._images.follow(self.topic if wanted else None)

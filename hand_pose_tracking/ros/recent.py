@@ -7,7 +7,7 @@ from hand_pose_tracking.errors import InputError
 from hand_pose_tracking.images import DepthImage
 from hand_pose_tracking.recordings.image_messages import depth_pixels
 from hand_pose_tracking.recordings.messages import nanoseconds_of
-from hand_pose_tracking.ros.inputs import CameraInput
+from hand_pose_tracking.ros.inputs import CameraInput, Preference
 from hand_pose_tracking.ros.node import StreamNode
 
 KEPT = 12
@@ -18,7 +18,7 @@ NEAR_ENOUGH = 50_000_000
 class RecentDepth:
     """Undecoded until asked for: most are never needed."""
 
-    def __init__(self, node: StreamNode, prefer: str | None = None) -> None:
+    def __init__(self, node: StreamNode, prefer: Preference | None = None) -> None:
         self._images: deque[Any] = deque(maxlen=KEPT)
         self._settings = node.camera_settings()
         self.input = CameraInput(

@@ -188,6 +188,17 @@ def test_both_modes_give_the_api_s_bodies_in_metres(start, data):
     )
 
 
+def test_a_camera_that_is_found_gives_bodies_its_aligned_depth(start, data):
+    _, rgb = next(video_frames(data / "bodies/signing_clips/book.mkv"))
+    names = driver("cam/aligned_depth_to_color/image_raw", "cam/aligned_depth_to_color/camera_info")
+    rig = start("body", player=names, connect=False)
+    rig.node.create_publisher(Image, "cam/depth/image_rect_raw", 1)
+    rig.connect(replace(FRAME, rgb=rgb))
+    frames = (replace(FRAME, nanoseconds=number * 10**8, rgb=rgb) for number in range(200))
+    replies = (rig.spin(0.1) or rig.exchange(frame)["bodies"] for frame in frames)
+    assert any(len(body.joints) == 9 for reply in replies for body in reply.bodies)
+
+
 def test_colour_alone_gives_flow_and_an_array_for_every_frame(start):
     frame = Frame(0, rgb=np.zeros((480, 640, 3), np.uint8))
     rig = start("body", connect=False)
