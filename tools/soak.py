@@ -1,4 +1,4 @@
-"""Measures the nodes over long runs: start-up, memory, overload, and both modes at once.
+"""Measures the nodes and `track` over long runs: start-up, delay, memory, overload and decoding.
 
 In `make shell`: python tools/soak.py VIDEO_OF_A_PERSON [PART ...]
 """
@@ -13,18 +13,22 @@ from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from hand_pose_tracking import HandTracker
+from hand_pose_tracking.evaluation.benchmark import time_command
 from hand_pose_tracking.evaluation.real_hands import KINECT2
 from hand_pose_tracking.labelled import LabelledFrame
 from hand_pose_tracking.recordings.calibration import Calibration
-from hand_pose_tracking.recordings.frame import Frame
-from hand_pose_tracking.recordings.messages import hands_of
+from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame
+from hand_pose_tracking.recordings.image_messages import DEPTH_HEADER_BYTES
+from hand_pose_tracking.recordings.messages import bag_messages, hands_of
 from hand_pose_tracking.recordings.opening import Input
 from hand_pose_tracking.recordings.rendered import frame_of, write_labelled_bag
 from hand_pose_tracking.recordings.results import track
 from hand_pose_tracking.recordings.video import video_frames
+from hand_pose_tracking.recordings.writers import mcap_writer, write_frames
 from hand_pose_tracking.ros.pipeline import node_process, pipeline, summary
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
@@ -79,9 +83,12 @@ def memory(scene: list[LabelledFrame]) -> None:
         print(f"MB of each node: {before}, and after {answered} of {LONG_RUN} frames {after}")
 
 
-def real(folder: Path) -> None:
+def kinect2() -> list[Frame]:
     lens = Calibration.of_intrinsics(KINECT2.fx, KINECT2.fy, KINECT2.cx, KINECT2.cy)
-    frames = list(Input(folder, lens).open().frames())
+    return list(Input(Path(os.environ["HAND_POSE_DATA"], "hands/kinect2"), lens).open().frames())
+
+
+def real(frames: list[Frame]) -> None:
     with pipeline(frames[0]) as nodes:
         replies = nodes.play(frames)["hands"]
     pairs = zip(replies, track(frames, HandTracker(), None), strict=True)
@@ -127,16 +134,37 @@ def command(scene: list[LabelledFrame]) -> None:
             print(f"track on {count} frames: {peak} MB, {time.monotonic() - began:.1f} s")
 
 
+def write_compressed_depth(path: Path, frames: list[Frame]) -> None:
+    messages = bag_messages()
+    with mcap_writer(path) as write:
+        for frame in frames:
+            info = messages.camera(frame)["depth/camera_info"]
+            png = cv2.imencode(".png", frame.depth.pixels)[1]
+            image = messages.kind("sensor_msgs/msg/CompressedImage")(
+                info.header, "16UC1; compressedDepth", np.pad(png, (DEPTH_HEADER_BYTES, 0))
+            )
+            write("/depth/camera_info", info)
+            write("/depth/image/compressedDepth", image)
+
+
+def bags(frames: list[Frame]) -> None:
+    played = enumerate(there_and_back(frames, 2000))
+    frames = [replace(frame, nanoseconds=number * NANOSECONDS // 30) for number, frame in played]
+    for name, write in ("raw", write_frames), ("compressedDepth", write_compressed_depth):
+        print(f"track on kinect2, {name}:", time_command(frames, "dense_rnn", {}, write))
+
+
 if __name__ == "__main__":
     rendered = list(filmed(staged_scene(11, 150, 1)))
     person = [rgb for _, rgb in video_frames(Path(sys.argv[1]))]
     parts = {
         "latency": lambda: latency(rendered),
-        "real": lambda: real(Path(os.environ["HAND_POSE_DATA"], "hands/kinect2")),
+        "real": lambda: real(kinect2()),
         "overload": lambda: overload(rendered, person),
         "both": lambda: both(rendered, person),
         "memory": lambda: memory(rendered),
         "command": lambda: command(rendered),
+        "bags": lambda: bags(kinect2()),
     }
     for name in sys.argv[2:] or parts:
         parts[name]()

@@ -76,13 +76,18 @@ def _fitted(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     )
 
 
-def time_command(frames: list[Frame], model: str, machine: dict[str, Any]) -> Row:
+def time_command(
+    frames: list[Frame],
+    model: str,
+    machine: dict[str, Any],
+    write: Callable[[Path, list[Frame]], None] = write_frames,
+) -> Row:
     """`hand-pose track` on a bag: its start, and its time a frame beside that of decoding alone."""
     flags = [word for key, value in machine.items() for word in (f"--{key}", str(value))]
     with tempfile.TemporaryDirectory() as folder:
 
         def seconds(part: list[Frame]) -> float:
-            write_frames(bag, part)
+            write(bag, part)
             command = [sys.executable, "-m", "hand_pose_tracking.cli.main", "track", str(bag)]
             command += ["--model", model, *flags, "-o", f"{folder}/out.jsonl"]
             began = time.perf_counter()
