@@ -18,6 +18,7 @@ from hand_pose_tracking.inference.weights import open_weights
 SEARCH_EVERY = 6
 """Frames between searches of the whole image, while all known hands are in sight."""
 KEEP_LOGIT = -0.5
+CLEAR_LOGIT = 2.0
 SURE_LOGIT = 5.0
 """Below this, a followed hand may be none, and gives way to a clearer one."""
 MEMORY_SECONDS = 0.5
@@ -53,6 +54,8 @@ class _Track:
     right: float = 0.0
     unseen: float = 0.0
     """Seconds."""
+    clear: float = 0.0
+    """Seconds in clear sight. It is shown no longer than this while something covers it."""
     covered: bool = False
     predictable: bool = False
     age: int = 0
@@ -63,6 +66,7 @@ class _Track:
     def see(self, sighting: Sighting, interval: float) -> None:
         miss = math.dist(self.expected(interval), sighting.centre)
         self.predictable = self.age > 0 and miss < AS_EXPECTED and sighting.presence > 0
+        self.clear += interval * (sighting.presence > CLEAR_LOGIT)
         measured = (sighting.centre - self.centre) / max(self.unseen + interval, 0.02)
         self.velocity = 0.45 * self.velocity + 0.4 * measured
         self.heading = 0.35 * self.heading + 0.65 * sighting.heading
@@ -134,7 +138,7 @@ class HandFinder:
             if sighting.presence > (self._entry_logit() if track.unseen else KEEP_LOGIT):
                 seen[track.id] = sighting
             else:
-                track.covered = sighting.covered
+                track.covered = sighting.covered and track.unseen + interval < track.clear
         for first, second in combinations(list(seen), 2):
             both = first in seen and second in seen
             if both and math.dist(seen[first].centre, seen[second].centre) < SAME_HAND:

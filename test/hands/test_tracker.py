@@ -80,6 +80,16 @@ def test_a_hand_lasts_through_being_covered(tracker):
     assert hands[7].joint_confidence.mean() < hands[5].joint_confidence.mean()
 
 
+@pytest.mark.parametrize(("seen", "shown"), [(1, 0), (4, 2), (7, 4)])
+def test_a_covered_hand_is_shown_no_longer_than_it_was_seen(tracker, seen, shown):
+    frames = list(staged())[: seen + 4]
+    frames[seen:] = [
+        replace(f, depth=replace(f.depth, pixels=np.minimum(f.depth.pixels, 400)))
+        for f in frames[seen:]
+    ]
+    assert shown <= sum(map(len, follow(tracker, frames)[seen:])) < seen
+
+
 @pytest.mark.parametrize(("rate", "least", "most"), [(30, 29, 29), (90, 10, 18)])
 def test_a_fast_camera_s_frames_are_not_all_searched(tracker, monkeypatch, rate, least, most):
     frames, looks, home_in = (
