@@ -88,9 +88,10 @@ def test_the_size_may_change_mid_stream(tracker):
 
 def test_a_mirrored_frame_gives_mirrored_joints_and_the_other_side(tracker):
     flipped = [replace(f, depth=replace(f.depth, pixels=f.depth.pixels[:, ::-1])) for f in staged()]
-    (plain,), (mirrored,) = (follow(tracker, frames)[-1] for frames in (staged(), flipped))
-    assert (plain.side, mirrored.side) == ("right", "left")
-    assert error_mm(mirrored.joints * (-1, 1, 1), plain.joints) < 3
+    pairs = list(zip(follow(tracker, staged()), follow(tracker, flipped), strict=True))
+    assert {(plain.side, mirrored.side) for (plain,), (mirrored,) in pairs} == {("right", "left")}
+    gaps = [error_mm(mirrored.joints * (-1, 1, 1), plain.joints) for (plain,), (mirrored,) in pairs]
+    assert np.mean(gaps) < 3
 
 
 def test_a_desk_edge_nearer_than_the_hand_does_not_fool_it(tracker):
