@@ -32,7 +32,7 @@ from hand_pose_tracking.recordings.writers import mcap_writer, write_frames
 from hand_pose_tracking.ros.pipeline import node_process, pipeline, summary
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
-WARM_UP, LONG_RUN = 2000, 100_000
+WARM_UP, LONG_RUN, STARTS = 2000, 100_000, 21
 
 
 def there_and_back(items: list, count: int) -> Iterator:
@@ -62,15 +62,23 @@ def latency(scene: list[LabelledFrame]) -> None:
             ("30 Hz, played three times as fast", stream(scene, 1350), 3),
         ]:
             print(f"{name}:", summary(nodes.play(frames, speed)["hands"]))
+
+
+def start(scene: list[LabelledFrame]) -> None:
+    """Many times over, because the middleware's discovery takes a different time in each."""
+    with pipeline(frame_of(scene[0])) as nodes:
         for process in nodes.processes:
             process.terminate()
             process.wait()
-        nodes.spin(1)
-        began = time.monotonic()
-        with node_process("preprocess"), node_process("tracker"):
-            while not nodes.exchange(frame_of(scene[0]), 1 / 30):
-                pass
-            print(f"First result: {time.monotonic() - began:.2f} s after starting both nodes")
+        seconds = []
+        for frame in stream(scene, STARTS):
+            nodes.spin(1)
+            began = time.monotonic()
+            with node_process("preprocess"), node_process("tracker"):
+                while not nodes.exchange(frame, 1 / 30):
+                    pass
+                seconds.append(time.monotonic() - began)
+        print("Seconds from starting both nodes to their first result:", np.sort(seconds).round(2))
 
 
 def memory(scene: list[LabelledFrame]) -> None:
@@ -159,6 +167,7 @@ if __name__ == "__main__":
     person = [rgb for _, rgb in video_frames(Path(sys.argv[1]))]
     parts = {
         "latency": lambda: latency(rendered),
+        "start": lambda: start(rendered),
         "real": lambda: real(kinect2()),
         "overload": lambda: overload(rendered, person),
         "both": lambda: both(rendered, person),
