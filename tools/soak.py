@@ -146,10 +146,11 @@ def write_compressed_depth(path: Path, frames: list[Frame]) -> None:
     messages = bag_messages()
     with mcap_writer(path) as write:
         for frame in frames:
-            info = messages.camera(frame)["depth/camera_info"]
-            png = cv2.imencode(".png", frame.depth.pixels)[1]
+            header, depth = messages.header(frame.nanoseconds, frame.frame_id), frame.depth
+            info = messages.camera_info(header, depth.camera, *depth.pixels.shape[::-1])
+            png = cv2.imencode(".png", depth.pixels)[1]
             image = messages.kind("sensor_msgs/msg/CompressedImage")(
-                info.header, "16UC1; compressedDepth", np.pad(png, (DEPTH_HEADER_BYTES, 0))
+                header, "16UC1; compressedDepth", np.pad(png, (DEPTH_HEADER_BYTES, 0))
             )
             write("/depth/camera_info", info)
             write("/depth/image/compressedDepth", image)
