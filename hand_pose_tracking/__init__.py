@@ -7,9 +7,9 @@ __path__ = extend_path(__path__, __name__)
 
 from hand_pose_tracking.body.estimator import Body
 from hand_pose_tracking.body.tracker import BodyTracker
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.errors import InputError
-from hand_pose_tracking.hands.estimator import Hand
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.hands.hand import Hand
 from hand_pose_tracking.hands.tracker import HandTracker
 
 __version__ = "0.2.0"

@@ -8,8 +8,8 @@ from scipy.io import savemat
 from support import SEED
 
 from hand_pose_tracking import Camera
+from hand_pose_tracking.core.skeleton import MEDIAPIPE, SKELETONS
 from hand_pose_tracking.evaluation.hand_scores import conversion
-from hand_pose_tracking.skeleton import MEDIAPIPE, SKELETONS
 from hand_pose_tracking.synthetic.staged import staged_scene
 
 CAMERAS = {

@@ -10,9 +10,9 @@ import numpy as np
 from hand_pose_tracking.body.lifting import lifted
 from hand_pose_tracking.body.model import BodyModel
 from hand_pose_tracking.body.view import Torso
-from hand_pose_tracking.clock import FrameClock
-from hand_pose_tracking.images import DepthImage
-from hand_pose_tracking.skeleton import SHOULDERS, UPPER_BODY
+from hand_pose_tracking.core.clock import FrameClock
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.core.skeleton import SHOULDERS, UPPER_BODY
 
 FINDER = "modeep_fast"
 LEVELS = (96, 160, 288)

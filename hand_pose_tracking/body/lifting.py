@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.images import DepthImage
-from hand_pose_tracking.skeleton import HIPS, SHOULDERS
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.core.skeleton import HIPS, SHOULDERS
 
 # Each joint, the one that it hangs from (-1: the chest), and how far nearer or farther it can be.
 LIMBS = (

@@ -9,10 +9,10 @@ import numpy as np
 from hand_pose_tracking.body.maps import joints_in, necks_in
 from hand_pose_tracking.body.motion import CHANNELS, MotionSettings, motion_feature
 from hand_pose_tracking.body.view import CROP_TORSOS, Torso, moved, planes, spot
-from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.skeleton import UPPER_BODY
 from hand_pose_tracking.inference.runner import load
 from hand_pose_tracking.inference.weights import Weights, open_weights
-from hand_pose_tracking.skeleton import UPPER_BODY
 
 FAINTEST_NECK = 0.05
 LONGEST_SEARCH = 1024

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from hand_pose_tracking.clock import FrameClock
-from hand_pose_tracking.errors import InputError, unknown
-from hand_pose_tracking.images import shrink
+from hand_pose_tracking.core.clock import FrameClock
+from hand_pose_tracking.core.errors import InputError, unknown
+from hand_pose_tracking.core.images import shrink
 
 CHANNELS = {"none": 0, "pair": 3, "difference": 3, "flow": 2, "magnitude": 1}
 WORKING_SIDE = 320

@@ -8,9 +8,9 @@ import numpy as np
 from hand_pose_tracking.body.estimator import Body, BodyEstimator
 from hand_pose_tracking.body.motion import MotionMeter
 from hand_pose_tracking.body.view import Torso
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.errors import InputError, require_count
-from hand_pose_tracking.images import DepthImage, checked_colour, same_shape
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.errors import InputError, require_count
+from hand_pose_tracking.core.images import DepthImage, checked_colour, same_shape
 from hand_pose_tracking.inference.runner import pick_device
 
 

@@ -7,8 +7,8 @@ from functools import cache
 import cv2
 import numpy as np
 
-from hand_pose_tracking.images import halved
-from hand_pose_tracking.skeleton import ELBOWS, HIPS, SHOULDERS
+from hand_pose_tracking.core.images import halved
+from hand_pose_tracking.core.skeleton import ELBOWS, HIPS, SHOULDERS
 
 CROP_TORSOS = 3.2
 """A crop's side, in torso heights: room for a stretched arm in every direction."""

@@ -11,9 +11,9 @@ from tqdm import tqdm
 
 from hand_pose_tracking import InputError
 from hand_pose_tracking.cli.options import add_device, add_report, count, positive, publish
+from hand_pose_tracking.core.skeleton import UPPER_BODY
 from hand_pose_tracking.inference.runner import pick_device
 from hand_pose_tracking.inference.weights import open_weights
-from hand_pose_tracking.skeleton import UPPER_BODY
 
 if TYPE_CHECKING:
     from hand_pose_tracking.recordings.frame import Frame

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from hand_pose_tracking import BodyTracker, Hand, HandTracker, InputError
 from hand_pose_tracking.cli.options import add_data, add_device, progress, publish, source_of
-from hand_pose_tracking.images import DepthImage
+from hand_pose_tracking.core.images import DepthImage
 
 if TYPE_CHECKING:
     from hand_pose_tracking.datasets.source import Source
@@ -43,8 +43,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    from hand_pose_tracking.core.errors import unknown
     from hand_pose_tracking.datasets import bodies, sources
-    from hand_pose_tracking.errors import unknown
     from hand_pose_tracking.evaluation.report import hand_report
 
     source = source_of(options)

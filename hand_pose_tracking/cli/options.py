@@ -77,7 +77,7 @@ def add_input(parser: ArgumentParser) -> None:
 
 
 def open_input(options: Namespace) -> "Recording":
-    from hand_pose_tracking.recordings.calibration import Calibration, read_calibration
+    from hand_pose_tracking.cameras.calibration import Calibration, read_calibration
     from hand_pose_tracking.recordings.frame import LENSES, CameraSettings
     from hand_pose_tracking.recordings.opening import Input
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from hand_pose_tracking import BodyTracker, HandTracker, InputError
 from hand_pose_tracking.cli.options import add_device, add_input, count, open_input, progress
-from hand_pose_tracking.files import protect
+from hand_pose_tracking.core.files import protect
+from hand_pose_tracking.core.skeleton import MEDIAPIPE, UPPER_BODY
 from hand_pose_tracking.inference.runner import pick_device
 from hand_pose_tracking.inference.weights import open_weights
-from hand_pose_tracking.skeleton import MEDIAPIPE, UPPER_BODY
 
 if TYPE_CHECKING:
     from hand_pose_tracking.recordings.frame import Recording

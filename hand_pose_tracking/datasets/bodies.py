@@ -12,12 +12,12 @@ import numpy as np
 from scipy.io import loadmat
 
 from hand_pose_tracking.body.view import Torso
+from hand_pose_tracking.core.errors import InputError, reading, unknown
+from hand_pose_tracking.core.images import read_colour
+from hand_pose_tracking.core.skeleton import UPPER_BODY
 from hand_pose_tracking.datasets.source import Source
-from hand_pose_tracking.errors import InputError, reading, unknown
-from hand_pose_tracking.images import read_colour
 from hand_pose_tracking.recordings.folder import image_files
 from hand_pose_tracking.recordings.video import video_frames
-from hand_pose_tracking.skeleton import UPPER_BODY
 
 # Where each set keeps the joints of `UPPER_BODY`. -1: it has no such joint.
 FLIC_JOINTS = [16, 0, 3, 1, 4, 2, 5, 6, 9]

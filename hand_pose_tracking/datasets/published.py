@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 from scipy.io import loadmat
 
-from hand_pose_tracking.camera import Camera
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.errors import InputError, reading
+from hand_pose_tracking.core.images import DepthImage, check_size, read_image
+from hand_pose_tracking.core.labelled import LabelledFrame
+from hand_pose_tracking.core.skeleton import ICVL, MSRA, NYU, Skeleton
 from hand_pose_tracking.datasets.source import Source
 from hand_pose_tracking.datasets.tables import read_joints
-from hand_pose_tracking.errors import InputError, reading
 from hand_pose_tracking.hands.anatomy import is_right
-from hand_pose_tracking.images import DepthImage, check_size, read_image
-from hand_pose_tracking.labelled import LabelledFrame
-from hand_pose_tracking.skeleton import ICVL, MSRA, NYU, Skeleton
 
 NYU_CAMERA = Camera(588.03, 587.07, 320, 240)
 ICVL_CAMERA = Camera(240.99, 240.96, 160, 120)

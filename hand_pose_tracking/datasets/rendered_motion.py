@@ -6,15 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
+from hand_pose_tracking.core.errors import reading
+from hand_pose_tracking.core.geometry import affine, axes_along, unit
+from hand_pose_tracking.core.labelled import LabelledFrame
+from hand_pose_tracking.core.skeleton import MEDIAPIPE
 from hand_pose_tracking.datasets.published import NYU_CAMERA, in_metres
 from hand_pose_tracking.datasets.webxr import read_webxr_hand
-from hand_pose_tracking.errors import reading
 from hand_pose_tracking.hands.anatomy import is_right
-from hand_pose_tracking.labelled import LabelledFrame
-from hand_pose_tracking.skeleton import MEDIAPIPE
 from hand_pose_tracking.synthetic import person, raster, room
 from hand_pose_tracking.synthetic.generate import photograph
-from hand_pose_tracking.synthetic.rig import DIGITS, HandRig, affine, axes_along, random_rigs, unit
+from hand_pose_tracking.synthetic.rig import DIGITS, HandRig, random_rigs
 from hand_pose_tracking.synthetic.scene import Scene
 from hand_pose_tracking.synthetic.sensor import TYPICAL
 

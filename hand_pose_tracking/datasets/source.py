@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from hand_pose_tracking.errors import InputError, unknown
+from hand_pose_tracking.core.errors import InputError, unknown
 
 SPLITS = ("train", "test")
 

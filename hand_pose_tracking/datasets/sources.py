@@ -8,15 +8,15 @@ from itertools import islice
 import numpy as np
 from tqdm import tqdm
 
+from hand_pose_tracking.core.errors import InputError, unknown
+from hand_pose_tracking.core.labelled import LabelledFrame
+from hand_pose_tracking.core.skeleton import MEDIAPIPE, SKELETONS, Skeleton
 from hand_pose_tracking.datasets import published
-from hand_pose_tracking.datasets.bank import Bank, cached
+from hand_pose_tracking.datasets.cache import FrameCache, cached
 from hand_pose_tracking.datasets.labelled_bag import LabelledBag
 from hand_pose_tracking.datasets.rendered_motion import rendered_motion
 from hand_pose_tracking.datasets.source import Source
-from hand_pose_tracking.errors import InputError, unknown
 from hand_pose_tracking.hands.visibility import exposure
-from hand_pose_tracking.labelled import LabelledFrame
-from hand_pose_tracking.skeleton import MEDIAPIPE, SKELETONS, Skeleton
 from hand_pose_tracking.synthetic import generate
 
 GENERATORS: dict[str, Callable[[int], Iterator[LabelledFrame]]] = {
@@ -54,7 +54,7 @@ def frames_of(source: Source) -> Iterator[LabelledFrame]:
     return islice(GENERATORS[source.name](source.seed), source.frames)
 
 
-def bank_of(source: Source, *, close: bool = False) -> Bank:
+def cache_of(source: Source, *, close: bool = False) -> FrameCache:
     """Reads every file once, so that a bad one is named before training starts."""
     key: list[object] = [CACHE_VERSION, source.name, source.frames, source.seed]
     if source.name == "rendered_motion":
@@ -73,7 +73,7 @@ def bank_of(source: Source, *, close: bool = False) -> Bank:
         read = _close_ups(source) if close and source.name not in GENERATORS else frames_of(source)
         yield from tqdm(read, source.name, source.frames, unit="frame", disable=None)
 
-    return Bank(cached(key, lambda folder: Bank.write(folder, frames())))
+    return FrameCache(cached(key, lambda folder: FrameCache.write(folder, frames())))
 
 
 def _close_ups(source: Source) -> Iterator[LabelledFrame]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hand_pose_tracking.errors import InputError, reading
+from hand_pose_tracking.core.errors import InputError, reading
 
 
 def read_joints(path: Path, joints: int) -> tuple[list[str], np.ndarray]:

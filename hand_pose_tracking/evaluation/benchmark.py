@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from hand_pose_tracking.body.tracker import BodyTracker
-from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.hands.tracker import HandTracker
 from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame
 from hand_pose_tracking.recordings.opening import Input

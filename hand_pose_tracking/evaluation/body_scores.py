@@ -8,9 +8,9 @@ import numpy as np
 from scipy.io import loadmat
 
 from hand_pose_tracking.body.tracker import BodyTracker
+from hand_pose_tracking.core.errors import InputError, reading
+from hand_pose_tracking.core.skeleton import ELBOWS, HIPS, SHOULDERS, WRISTS
 from hand_pose_tracking.datasets.bodies import People
-from hand_pose_tracking.errors import InputError, reading
-from hand_pose_tracking.skeleton import ELBOWS, HIPS, SHOULDERS, WRISTS
 
 THRESHOLDS = np.arange(21) / 100
 PARTS = {"nose": slice(0, 1), "shoulder": SHOULDERS, "elbow": ELBOWS, "wrist": WRISTS, "hip": HIPS}

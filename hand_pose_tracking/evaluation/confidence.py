@@ -4,10 +4,10 @@ from itertools import islice
 
 import numpy as np
 
-from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.skeleton import MEDIAPIPE
 from hand_pose_tracking.evaluation.hand_scores import ANOTHER_HAND
 from hand_pose_tracking.hands.tracker import HandTracker
-from hand_pose_tracking.skeleton import MEDIAPIPE
 from hand_pose_tracking.synthetic.generate import CLIP_FRAMES, close_ups
 
 SEED, CLIPS = 2000, 60

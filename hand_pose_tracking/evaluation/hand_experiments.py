@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.core.labelled import LabelledFrame
+from hand_pose_tracking.core.skeleton import Skeleton
 from hand_pose_tracking.evaluation.hand_scores import HandScores, conversion
 from hand_pose_tracking.evaluation.report import Report
-from hand_pose_tracking.hands.cube import MIRRORED
-from hand_pose_tracking.hands.estimator import HandEstimator
-from hand_pose_tracking.hands.finder import HandFinder
-from hand_pose_tracking.images import DepthImage
+from hand_pose_tracking.hands.crop import MIRRORED
+from hand_pose_tracking.hands.detect.finder import HandFinder
+from hand_pose_tracking.hands.track import HandEstimator
 from hand_pose_tracking.inference.weights import open_weights
-from hand_pose_tracking.labelled import LabelledFrame
-from hand_pose_tracking.skeleton import Skeleton
 
 OCCLUDED_SHARE = 0.25
 MODELS = ("paper_cnn", "detection_rnn", "cascade_rnn", "dense_rnn")

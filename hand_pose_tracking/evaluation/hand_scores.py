@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from hand_pose_tracking.errors import InputError
-from hand_pose_tracking.images import DepthImage
-from hand_pose_tracking.labelled import LabelledFrame
-from hand_pose_tracking.skeleton import MEDIAPIPE, Skeleton
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.core.labelled import LabelledFrame
+from hand_pose_tracking.core.skeleton import MEDIAPIPE, Skeleton
 
 ANOTHER_HAND = 0.15
 """A tracker's hand farther than this from a true one, over all joints, is not that hand."""

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from hand_pose_tracking.core.errors import InputError, reading
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.core.labelled import LabelledFrame
+from hand_pose_tracking.core.skeleton import Skeleton
 from hand_pose_tracking.datasets.published import Published, in_metres
 from hand_pose_tracking.datasets.tables import read_joints
-from hand_pose_tracking.errors import InputError, reading
 from hand_pose_tracking.evaluation.hand_scores import HandScores, Predictor, conversion
-from hand_pose_tracking.hands.estimator import Hand
-from hand_pose_tracking.images import DepthImage
-from hand_pose_tracking.labelled import LabelledFrame
-from hand_pose_tracking.skeleton import Skeleton
+from hand_pose_tracking.hands.hand import Hand
 
 
 def blind(track: Callable[[DepthImage, float], list[Hand]], skeleton: Skeleton) -> Predictor:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.images import read_image
+from hand_pose_tracking.core.skeleton import MEDIAPIPE
 from hand_pose_tracking.hands.tracker import HandTracker
-from hand_pose_tracking.images import read_image
-from hand_pose_tracking.skeleton import MEDIAPIPE
 
 KINECT1 = Camera(525, 525, 320, 240)
 KINECT2 = Camera(363.9, 363.9, 255.4, 206.3)

@@ -12,11 +12,11 @@ import cv2
 import numpy as np
 from matplotlib.figure import Figure
 
-from hand_pose_tracking.drawing import draw_skeleton, label
+from hand_pose_tracking.core.files import atomic
+from hand_pose_tracking.core.skeleton import Skeleton
 from hand_pose_tracking.evaluation.hand_scores import Example, HandScores
-from hand_pose_tracking.files import atomic
-from hand_pose_tracking.hands.cube import UP, Cube
-from hand_pose_tracking.skeleton import Skeleton
+from hand_pose_tracking.hands.crop import UP, Cube
+from hand_pose_tracking.recordings.drawing import draw_skeleton, label
 
 STYLE = """body { font: 15px sans-serif; max-width: 64em; margin: 2em auto; padding: 0 1em }
 table { border-collapse: collapse; margin: 1em 0 } img { max-width: 100% }

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from hand_pose_tracking.core.skeleton import MEDIAPIPE
 from hand_pose_tracking.evaluation.hand_scores import conversion
 from hand_pose_tracking.hands.tracker import HandTracker
-from hand_pose_tracking.skeleton import MEDIAPIPE
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
 SCENES, FRAMES, SETTLING = range(20, 28), 50, 10

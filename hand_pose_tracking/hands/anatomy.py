@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from hand_pose_tracking.hands.cube import axes_towards
-from hand_pose_tracking.skeleton import Skeleton
+from hand_pose_tracking.core.geometry import axes_towards
+from hand_pose_tracking.core.skeleton import Skeleton
 
 
 def heading(joints: np.ndarray, skeleton: Skeleton) -> np.ndarray:

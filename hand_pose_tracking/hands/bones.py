@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from hand_pose_tracking.skeleton import Skeleton
+from hand_pose_tracking.core.skeleton import Skeleton
 
 FORGETTING = 0.997
 """A frame's say halves in eight seconds at 30 Hz, so that a bad start wears off."""

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from hand_pose_tracking.hands.cube import CROP_METRES
+from hand_pose_tracking.core.skeleton import MEDIAPIPE
+from hand_pose_tracking.hands.crop import CROP_METRES
 from hand_pose_tracking.inference.runner import load
 from hand_pose_tracking.inference.weights import open_weights
-from hand_pose_tracking.skeleton import MEDIAPIPE
 
 USUAL_ERROR = 0.0075
 """What it expects of a clear hand, in metres. Of other things it expects several times that."""

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.errors import require_count
-from hand_pose_tracking.hands.estimator import Hand, HandEstimator
-from hand_pose_tracking.hands.finder import HandFinder
-from hand_pose_tracking.images import DepthImage
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.colour import ColourImage
+from hand_pose_tracking.core.errors import require_count
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.hands.detect.finder import HandFinder
+from hand_pose_tracking.hands.hand import Hand
+from hand_pose_tracking.hands.track import HandEstimator
 from hand_pose_tracking.inference.runner import pick_device
 
 
@@ -22,22 +24,47 @@ class HandTracker:
         device: str = "auto",
         threads: int = 1,
         max_hands: int = 2,
+        min_confidence: float = 0.5,
+        min_presence: float = 0.95,
+        detector: str | Path = "hand_detector",
+        locator: str | Path = "hand_locator",
     ) -> None:
         require_count(threads=threads, max_hands=max_hands)
         self.device = pick_device(device)
-        self.estimator = HandEstimator(model, device=self.device, threads=threads)
-        self.finder = HandFinder(device=self.device, threads=threads, max_hands=max_hands)
+        self.estimator = HandEstimator(
+            model, device=self.device, threads=threads, min_confidence=min_confidence
+        )
+        self.finder = HandFinder(
+            model,
+            device=self.device,
+            threads=threads,
+            max_hands=max_hands,
+            min_presence=min_presence,
+            detector=detector,
+            locator=locator,
+        )
         self.skeleton = self.estimator.skeleton
 
     def update(
-        self, depth: np.ndarray, camera: Camera, stamp: float, *, unit: float | None = None
+        self,
+        depth: np.ndarray,
+        camera: Camera,
+        stamp: float,
+        *,
+        unit: float | None = None,
+        color: np.ndarray | None = None,
+        color_camera: Camera | None = None,
+        depth_to_color: np.ndarray | None = None,
     ) -> list[Hand]:
         """The hands in a frame, the most confident first.
 
         `depth` is uint16 millimetres or float metres, unless `unit` gives the metres per count.
         `stamp` is in seconds; when it goes back, or jumps by over 1.5, tracking starts anew.
         """
-        crops = self.finder.update(DepthImage.checked(depth, camera, unit), stamp)
+        image, colour = DepthImage.checked(depth, camera, unit), None
+        if color is not None:
+            colour = ColourImage.beside(image, color, color_camera, depth_to_color)
+        crops = self.finder.update(image, stamp, colour)
         return self.estimator.update(crops, stamp)
 
     def reset(self) -> None:

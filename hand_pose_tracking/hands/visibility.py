@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hand_pose_tracking.images import DepthImage
+from hand_pose_tracking.core.images import DepthImage
 
 OWN_DEPTH = 0.04
 """A surface less far than this before a hand's nearest joint is taken to be the hand."""

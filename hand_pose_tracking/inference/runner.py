@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 import onnxruntime
 
-from hand_pose_tracking.errors import InputError, reading
+from hand_pose_tracking.core.errors import InputError, reading
 from hand_pose_tracking.inference.weights import EXPECTED, Weights
 
 Runner = Callable[..., list[np.ndarray]]

@@ -2,7 +2,7 @@
 
 from safetensors.torch import load_file
 
-from hand_pose_tracking.errors import reading
+from hand_pose_tracking.core.errors import reading
 from hand_pose_tracking.inference.weights import EXPECTED, Weights
 from hand_pose_tracking.networks.catalogue import build
 from hand_pose_tracking.networks.layers import Network

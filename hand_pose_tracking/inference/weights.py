@@ -8,7 +8,7 @@ from typing import Any
 
 from safetensors import safe_open
 
-from hand_pose_tracking.errors import InputError, reading, unknown
+from hand_pose_tracking.core.errors import InputError, reading, unknown
 
 FORMAT_VERSION = 1
 MAX_BYTES = 2**30

@@ -4,7 +4,7 @@ from importlib import import_module
 from inspect import signature
 from typing import Any
 
-from hand_pose_tracking.errors import unknown
+from hand_pose_tracking.core.errors import unknown
 from hand_pose_tracking.networks.layers import Network
 
 NETWORKS = {

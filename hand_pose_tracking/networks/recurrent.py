@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from hand_pose_tracking.errors import unknown
+from hand_pose_tracking.core.errors import unknown
 
 CELLS = {"gru": nn.GRUCell, "lstm": nn.LSTMCell, "plain": nn.RNNCell}
 

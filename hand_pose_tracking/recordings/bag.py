@@ -13,7 +13,7 @@ from typing import Any
 import zstandard
 from rosbags.highlevel import AnyReader
 
-from hand_pose_tracking.errors import InputError, reading
+from hand_pose_tracking.core.errors import InputError, reading
 from hand_pose_tracking.recordings.folder import natural_order
 from hand_pose_tracking.recordings.storage import Record, records
 from hand_pose_tracking.recordings.types import typestore

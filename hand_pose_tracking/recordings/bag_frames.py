@@ -4,12 +4,12 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 
-from hand_pose_tracking.errors import InputError, unknown
-from hand_pose_tracking.recordings import topics
+from hand_pose_tracking.cameras import topics
+from hand_pose_tracking.cameras.calibration import Calibration
+from hand_pose_tracking.cameras.image_messages import colour_pixels, depth_pixels, is_depth
+from hand_pose_tracking.core.errors import InputError, unknown
 from hand_pose_tracking.recordings.bag import Bag
-from hand_pose_tracking.recordings.calibration import Calibration
 from hand_pose_tracking.recordings.frame import CameraSettings, Frame, Recording
-from hand_pose_tracking.recordings.image_messages import colour_pixels, depth_pixels, is_depth
 from hand_pose_tracking.recordings.messages import nanoseconds_of
 
 NO_CALIBRATION = (

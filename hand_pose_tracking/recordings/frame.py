@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.images import DepthImage, same_shape
-from hand_pose_tracking.recordings.calibration import Calibration
+from hand_pose_tracking.cameras.calibration import Calibration
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.images import DepthImage, same_shape
 
 NANOSECONDS = 10**9
 LENSES = {"auto": None, "raw": False, "rectified": True}

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from hand_pose_tracking.body.estimator import Body
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.errors import unknown
-from hand_pose_tracking.hands.estimator import Hand
-from hand_pose_tracking.images import DepthImage
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.errors import unknown
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.core.skeleton import SKELETONS, UPPER_BODY, Skeleton
+from hand_pose_tracking.hands.hand import Hand
 from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame
 from hand_pose_tracking.recordings.types import typestore
-from hand_pose_tracking.skeleton import SKELETONS, UPPER_BODY, Skeleton
 
 
 class Messages:

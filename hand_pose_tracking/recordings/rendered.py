@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from hand_pose_tracking.errors import InputError
-from hand_pose_tracking.files import atomic
-from hand_pose_tracking.hands.estimator import Hand
-from hand_pose_tracking.labelled import LabelledFrame
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.files import atomic
+from hand_pose_tracking.core.labelled import LabelledFrame
+from hand_pose_tracking.core.skeleton import MEDIAPIPE
+from hand_pose_tracking.hands.hand import Hand
 from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame, Recording
 from hand_pose_tracking.recordings.messages import bag_messages
 from hand_pose_tracking.recordings.writers import mcap_writer
-from hand_pose_tracking.skeleton import MEDIAPIPE
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
 TRUTH_TOPIC = "/ground_truth"

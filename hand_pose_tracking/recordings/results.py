@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from hand_pose_tracking.body.estimator import Body
 from hand_pose_tracking.body.tracker import BodyTracker
-from hand_pose_tracking.hands.estimator import Hand
+from hand_pose_tracking.hands.hand import Hand
 from hand_pose_tracking.hands.tracker import HandTracker
 from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame
 

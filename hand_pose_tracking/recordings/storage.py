@@ -16,7 +16,7 @@ import zstandard
 from mcap.records import Channel, Message, Schema
 from mcap.stream_reader import StreamReader
 
-from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.core.errors import InputError
 
 MAX_RECORD_BYTES = 2**29
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"

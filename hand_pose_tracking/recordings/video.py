@@ -6,8 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from hand_pose_tracking.errors import InputError
-from hand_pose_tracking.images import check_size
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.images import check_size
 
 
 def open_video(path: Path) -> cv2.VideoCapture:

@@ -7,11 +7,12 @@ import numpy as np
 
 from hand_pose_tracking.body.estimator import Body, BodyEstimator
 from hand_pose_tracking.body.lifting import flat
-from hand_pose_tracking.drawing import SHOWN_FROM
-from hand_pose_tracking.images import same_shape
-from hand_pose_tracking.recordings import topics
+from hand_pose_tracking.cameras import topics
+from hand_pose_tracking.cameras.image_messages import colour_pixels, view
+from hand_pose_tracking.core.images import same_shape
+from hand_pose_tracking.core.skeleton import UPPER_BODY
+from hand_pose_tracking.recordings.drawing import SHOWN_FROM
 from hand_pose_tracking.recordings.frame import NANOSECONDS
-from hand_pose_tracking.recordings.image_messages import colour_pixels, view
 from hand_pose_tracking.recordings.messages import nanoseconds_of
 from hand_pose_tracking.ros.debug_image import DebugImage
 from hand_pose_tracking.ros.inputs import CameraInput, Matched
@@ -19,7 +20,6 @@ from hand_pose_tracking.ros.markers import STALE_SECONDS, Markers
 from hand_pose_tracking.ros.node import StreamNode
 from hand_pose_tracking.ros.recent import KEPT, RecentDepth
 from hand_pose_tracking.ros.wire import messages
-from hand_pose_tracking.skeleton import UPPER_BODY
 
 
 class BodyStream:

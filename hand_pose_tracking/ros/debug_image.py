@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from hand_pose_tracking.body.estimator import Body
-from hand_pose_tracking.drawing import overlay
-from hand_pose_tracking.hands.estimator import Hand
-from hand_pose_tracking.images import DepthImage
-from hand_pose_tracking.recordings.topics import IMAGE
+from hand_pose_tracking.cameras.topics import IMAGE
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.hands.hand import Hand
+from hand_pose_tracking.recordings.drawing import overlay
 from hand_pose_tracking.ros.node import StreamNode
 from hand_pose_tracking.ros.wire import messages
 

@@ -9,7 +9,7 @@ from statistics import median
 
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
-from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.core.errors import InputError
 
 SILENT_SECONDS = 1.0
 

@@ -9,9 +9,9 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rosbags.serde import SerdeError
 
-from hand_pose_tracking.errors import InputError
-from hand_pose_tracking.recordings import topics
-from hand_pose_tracking.recordings.calibration import Calibration
+from hand_pose_tracking.cameras import topics
+from hand_pose_tracking.cameras.calibration import Calibration
+from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.ros.convert import kind
 from hand_pose_tracking.ros.wire import unpack
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 
-from hand_pose_tracking.errors import InputError, unknown
-from hand_pose_tracking.recordings.topics import PRESETS
+from hand_pose_tracking.cameras.topics import PRESETS
+from hand_pose_tracking.core.errors import InputError, unknown
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
-from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.recordings.frame import Frame
 from hand_pose_tracking.recordings.messages import nanoseconds_of
 from hand_pose_tracking.ros.convert import kind

@@ -9,7 +9,7 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image
 
-from hand_pose_tracking.clock import LONGEST_GAP, USUAL_INTERVAL
+from hand_pose_tracking.core.clock import LONGEST_GAP, USUAL_INTERVAL
 from hand_pose_tracking.recordings.frame import Frame, Recording
 from hand_pose_tracking.ros.convert import messages
 from hand_pose_tracking.ros.environment import use_profile

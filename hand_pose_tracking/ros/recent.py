@@ -3,9 +3,9 @@
 from collections import deque
 from typing import Any
 
-from hand_pose_tracking.errors import InputError
-from hand_pose_tracking.images import DepthImage
-from hand_pose_tracking.recordings.image_messages import depth_pixels
+from hand_pose_tracking.cameras.image_messages import depth_pixels
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.images import DepthImage
 from hand_pose_tracking.recordings.messages import nanoseconds_of
 from hand_pose_tracking.ros.inputs import CameraInput, Preference
 from hand_pose_tracking.ros.node import StreamNode

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from rclpy.node import Node
 
-from hand_pose_tracking.errors import InputError
-from hand_pose_tracking.hands.cube import CROP_PIXELS, Cube
-from hand_pose_tracking.hands.finder import HandCrop
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.hands.crop import CROP_PIXELS, Cube, HandCrop
 from hand_pose_tracking.recordings.messages import bag_messages
 from hand_pose_tracking.recordings.types import typestore
 from hand_pose_tracking.ros.convert import kind

@@ -5,10 +5,10 @@ from itertools import count
 
 import numpy as np
 
-from hand_pose_tracking.camera import Camera
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.core.labelled import LabelledFrame
 from hand_pose_tracking.hands.visibility import exposure
-from hand_pose_tracking.images import DepthImage
-from hand_pose_tracking.labelled import LabelledFrame
 from hand_pose_tracking.synthetic.person import Timeline
 from hand_pose_tracking.synthetic.scene import Scene, random_scene
 from hand_pose_tracking.synthetic.sensor import Sensor

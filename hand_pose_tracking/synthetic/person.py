@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hand_pose_tracking.core.geometry import affine, axes_along, turn, unit
 from hand_pose_tracking.synthetic import raster
 from hand_pose_tracking.synthetic.fingers import random_fingers
-from hand_pose_tracking.synthetic.rig import BodyRig, HandRig, Mesh, affine, axes_along, turn, unit
+from hand_pose_tracking.synthetic.rig import BodyRig, HandRig, Mesh
 
 UPPER_ARM, FOREARM = 0.3, 0.255
 MIRROR = np.diag([-1.0, 1, 1, 1])

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from hand_pose_tracking.core.geometry import affine, apply, axes_along, turn
+
 RIG_FILE = Path(__file__).with_name("rig.npz")
 DIGITS = np.arange(1, 21).reshape(5, 4)
 """The joints of each digit, thumb first."""
@@ -72,40 +74,6 @@ class BodyRig:
     mesh: Mesh
     pivots: np.ndarray
     """The right shoulder, the neck, a hip and a knee. The origin is between the shoulders."""
-
-
-def turn(axis: int, angle: np.ndarray | float) -> np.ndarray:
-    """Rotation matrices (..., 3, 3) about x, y or z."""
-    first, second = (axis + 1) % 3, (axis + 2) % 3
-    sine = np.sin(angle)
-    matrix = np.zeros((*np.shape(angle), 3, 3))
-    matrix[..., axis, axis] = 1
-    matrix[..., first, first] = matrix[..., second, second] = np.cos(angle)
-    matrix[..., second, first], matrix[..., first, second] = sine, -sine
-    return matrix
-
-
-def affine(linear: np.ndarray, shift: np.ndarray) -> np.ndarray:
-    """Homogeneous transforms (..., 4, 4)."""
-    matrix = np.zeros((*np.broadcast_shapes(linear.shape[:-2], shift.shape[:-1]), 4, 4))
-    matrix[..., :3, :3], matrix[..., :3, 3], matrix[..., 3, 3] = linear, shift, 1
-    return matrix
-
-
-def apply(transform: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """Transforms (..., 4, 4) applied to points (..., N, 3)."""
-    return points @ transform[..., :3, :3].swapaxes(-1, -2) + transform[..., None, :3, 3]
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12)
-
-
-def axes_along(y: np.ndarray, x: np.ndarray) -> np.ndarray:
-    """Axes (..., 3, 3) with this y, and an x as near to the given one as can be."""
-    y = unit(y)
-    x = unit(x - y * np.sum(x * y, axis=-1, keepdims=True))
-    return np.stack(np.broadcast_arrays(x, y, np.cross(x, y)), axis=-1)
 
 
 def strongest_bones(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from hand_pose_tracking.core.geometry import affine, turn
 from hand_pose_tracking.synthetic.person import Solid
 from hand_pose_tracking.synthetic.raster import BOX, CYLINDER
-from hand_pose_tracking.synthetic.rig import affine, turn
 
 
 def shell(rng: np.random.Generator, *, seated: bool) -> list[Solid]:

@@ -4,19 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hand_pose_tracking.camera import Camera
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.geometry import affine, apply, axes_along, turn, unit
 from hand_pose_tracking.synthetic import person, raster, room
 from hand_pose_tracking.synthetic.person import Arm, Solid, Timeline
-from hand_pose_tracking.synthetic.rig import (
-    Mesh,
-    affine,
-    apply,
-    axes_along,
-    individual,
-    random_rigs,
-    turn,
-    unit,
-)
+from hand_pose_tracking.synthetic.rig import Mesh, individual, random_rigs
 
 FAR = 9.0
 BODY_BONES = 4

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numba import njit
 
-from hand_pose_tracking.errors import unknown
+from hand_pose_tracking.core.errors import unknown
 
 KINDS = ("structured_light", "stereo", "time_of_flight")
 EDGE = 0.03

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.labelled import LabelledFrame
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.labelled import LabelledFrame
 from hand_pose_tracking.synthetic import person, room
 from hand_pose_tracking.synthetic.generate import photograph
 from hand_pose_tracking.synthetic.person import Timeline

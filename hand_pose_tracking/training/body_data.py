@@ -10,13 +10,13 @@ from tqdm import tqdm
 
 from hand_pose_tracking.body.motion import CHANNELS, MotionMeter, MotionSettings, motion_feature
 from hand_pose_tracking.body.view import CROP_TORSOS, Torso, moved, planes, spot
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.images import shrink
+from hand_pose_tracking.core.settings import fill
+from hand_pose_tracking.core.skeleton import HIPS, OTHER_SIDE, UPPER_BODY
 from hand_pose_tracking.datasets.bodies import people_of
 from hand_pose_tracking.datasets.source import Source
-from hand_pose_tracking.errors import InputError
-from hand_pose_tracking.images import shrink
 from hand_pose_tracking.networks.catalogue import build
-from hand_pose_tracking.settings import fill
-from hand_pose_tracking.skeleton import HIPS, OTHER_SIDE, UPPER_BODY
 from hand_pose_tracking.training.recipe import Recipe
 from hand_pose_tracking.training.task import Task
 

@@ -8,9 +8,9 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from hand_pose_tracking.errors import InputError, reading
-from hand_pose_tracking.files import atomic
-from hand_pose_tracking.settings import fill
+from hand_pose_tracking.core.errors import InputError, reading
+from hand_pose_tracking.core.files import atomic
+from hand_pose_tracking.core.settings import fill
 from hand_pose_tracking.training.optimizers import Optimizer
 from hand_pose_tracking.training.recipe import Recipe
 

@@ -15,7 +15,7 @@ from onnxruntime import InferenceSession
 from onnxscript.optimizer import remove_unused_nodes
 from safetensors.torch import save
 
-from hand_pose_tracking.files import atomic
+from hand_pose_tracking.core.files import atomic
 from hand_pose_tracking.inference.runner import load
 from hand_pose_tracking.inference.torch_network import network_of
 from hand_pose_tracking.inference.weights import CARD_KEY, FORMAT_VERSION, open_weights

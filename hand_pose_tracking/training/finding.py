@@ -8,17 +8,17 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 from tqdm import tqdm
 
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.datasets.bank import Bank
-from hand_pose_tracking.hands import overview
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.settings import fill
+from hand_pose_tracking.datasets.cache import FrameCache
 from hand_pose_tracking.hands.anatomy import heading
-from hand_pose_tracking.hands.cube import LOOK_METRES, LOOK_PIXELS, MIRRORED, UP, Cube
-from hand_pose_tracking.hands.overview import Overview
+from hand_pose_tracking.hands.crop import LOOK_METRES, LOOK_PIXELS, MIRRORED, UP, Cube
+from hand_pose_tracking.hands.detect import thumbnail
+from hand_pose_tracking.hands.detect.thumbnail import Thumbnail
 from hand_pose_tracking.hands.visibility import exposure
 from hand_pose_tracking.inference.runner import load
 from hand_pose_tracking.inference.weights import open_weights
-from hand_pose_tracking.settings import fill
-from hand_pose_tracking.training.hand_data import BankTask, cover, cut_off, eat_away
+from hand_pose_tracking.training.hand_data import CachedTask, cover, cut_off, eat_away
 from hand_pose_tracking.training.hand_stills import distance
 from hand_pose_tracking.training.recipe import Recipe
 from hand_pose_tracking.training.task import Batch, masked_mean, stacked
@@ -27,10 +27,10 @@ SEEN, UNSEEN = 0.55, 0.15
 """Exposures from which a hand must be found, and up to which it must not. Between, either."""
 
 
-def exposures(bank: Bank) -> np.ndarray:
+def exposures(cache: FrameCache) -> np.ndarray:
     """(frames, hands)."""
     return np.array(
-        [[exposure(bank.depth(i), hand) for hand in bank.joints[i]] for i in range(len(bank))]
+        [[exposure(cache.depth(i), hand) for hand in cache.joints[i]] for i in range(len(cache))]
     )
 
 
@@ -39,29 +39,29 @@ class DetectorSettings:
     cut_off: float = 0.1
 
 
-class DetectorTask(BankTask):
+class DetectorTask(CachedTask):
     def __init__(self, recipe: Recipe) -> None:
         self.settings = fill(DetectorSettings, recipe.task, "task")
         super().__init__(recipe)
-        self.preprocessing = {"focal": overview.FOCAL}
-        self._exposures = {key: exposures(bank) for key, bank in self.banks.items()}
+        self.preprocessing = {"focal": thumbnail.FOCAL}
+        self._exposures = {key: exposures(cache) for key, cache in self.caches.items()}
 
     def batch(self, rng: np.random.Generator, size: int, *, validation: bool) -> Batch:
-        bank, examples = self.banks[validation], []
+        cache, examples = self.caches[validation], []
         rows, columns = np.indices((48, 56))
-        for index in rng.integers(len(bank), size=size):
-            depth, shown = bank.depth(index), self._exposures[validation][index]
+        for index in rng.integers(len(cache), size=size):
+            depth, shown = cache.depth(index), self._exposures[validation][index]
             if shown[0] > SEEN and rng.random() < self.settings.cut_off:
                 depth, shown = (
-                    cut_off(rng, depth, bank.joints[index, 0]),
+                    cut_off(rng, depth, cache.joints[index, 0]),
                     np.minimum(shown, (1, SEEN)),
                 )
-            focal = overview.FOCAL * rng.uniform(0.9, 1.1)
+            focal = thumbnail.FOCAL * rng.uniform(0.9, 1.1)
             camera = Camera(focal, focal, *rng.normal((56, 48), (8, 4)))
-            view = Overview.through(depth, camera, (112, 96))
+            view = Thumbnail.through(depth, camera, (112, 96))
             points = view.points(rows, columns)
             target, weight = np.zeros(rows.shape), np.ones(rows.shape)
-            for joints, share in zip(bank.joints[index], shown, strict=True):
+            for joints, share in zip(cache.joints[index], shown, strict=True):
                 if share > UNSEEN:
                     centre = joints.mean(0)
                     nearness = np.exp(-((points - centre) ** 2).sum(2) / (2 * 0.05**2))
@@ -95,45 +95,45 @@ class LocatorSettings:
     """Its mistakes are what the locator learns to reject."""
 
 
-class LocatorTask(BankTask):
+class LocatorTask(CachedTask):
     def __init__(self, recipe: Recipe) -> None:
         settings = fill(LocatorSettings, recipe.task, "task")
         super().__init__(recipe)
         self.preprocessing = {"crop_pixels": LOOK_PIXELS, "crop_metres": LOOK_METRES}
         detect = load(open_weights(settings.detector))
         self._hands, self._decoys = {}, {}
-        for key, bank in self.banks.items():
-            shown, decoys = exposures(bank), []
-            for index in tqdm(range(len(bank)), "detector's mistakes", unit="frame", disable=None):
-                view = Overview.of(bank.depth(index))
-                hands = bank.joints[index, shown[index] > UNSEEN].mean(1)
+        for key, cache in self.caches.items():
+            shown, decoys = exposures(cache), []
+            for index in tqdm(range(len(cache)), "detector's mistakes", unit="frame", disable=None):
+                view = Thumbnail.of(cache.depth(index))
+                hands = cache.joints[index, shown[index] > UNSEEN].mean(1)
                 for place in view.places(detect(view.channels()[None])[0][0, 0], -4, 4):
                     if (np.linalg.norm(hands - place, axis=1) > 0.15).all():
                         decoys.append((index, *place))
             self._hands[key], self._decoys[key] = np.argwhere(shown > SEEN), np.array(decoys)
 
     def batch(self, rng: np.random.Generator, size: int, *, validation: bool) -> Batch:
-        bank, examples = self.banks[validation], []
+        cache, examples = self.caches[validation], []
         hands, decoys = self._hands[validation], self._decoys[validation]
         decoy_count = size // 2 if len(decoys) else 0
         indices, slots = rng.choice(hands, size - decoy_count).T
-        hands = bank.joints[indices, slots].astype(float)
+        hands = cache.joints[indices, slots].astype(float)
         # Half are a first look, from a point on the surface; half follow a hand that was found.
         first = rng.random((len(hands), 1)) < 0.5
         centres, headings = hands.mean(1), heading(hands, self.layout)
         guesses = centres + rng.normal(size=centres.shape) * np.where(first, 0.032, 0.014)
         ups = np.where(first, 0.5 * UP, headings) + rng.normal(0, 0.33, centres.shape)
         for n, index in enumerate(indices):
-            depth = bank.depth(index)
+            depth = cache.depth(index)
             if rng.random() < 0.2:
                 depth = cut_off(rng, depth, hands[n])
             cube = Cube.around(guesses[n], ups[n], LOOK_METRES * rng.uniform(0.9, 1.1))
-            label = [bank.right[index, slots[n]], *cube.to_cube(centres[n, None])[0]]
+            label = [cache.right[index, slots[n]], *cube.to_cube(centres[n, None])[0]]
             examples.append(
                 _look(rng, cube.crop(depth, LOOK_PIXELS), [1, *label, *headings[n] @ cube.rotation])
             )
         for index, *place in rng.choice(decoys, decoy_count):
-            depth = bank.depth(int(index))
+            depth = cache.depth(int(index))
             if rng.random() < 0.3:
                 depth = cut_off(rng, depth, rng.normal(place, 0.035, (8, 3)))
             up = rng.normal(0.5 * UP, 0.6)

@@ -10,13 +10,13 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 from tqdm import tqdm
 
-from hand_pose_tracking.errors import InputError
-from hand_pose_tracking.hands.cube import CROP_METRES, MIRRORED, Cube
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.settings import fill
+from hand_pose_tracking.hands.crop import CROP_METRES, MIRRORED, Cube
 from hand_pose_tracking.inference.weights import open_weights
 from hand_pose_tracking.networks.cascade_rnn import CascadeRnn
 from hand_pose_tracking.networks.hand import Step
 from hand_pose_tracking.networks.layers import exact
-from hand_pose_tracking.settings import fill
 from hand_pose_tracking.training.hand_data import PoseTask, cover, right_handed
 from hand_pose_tracking.training.hand_stills import MILLIMETRES, distance, pose_losses
 from hand_pose_tracking.training.recipe import Recipe
@@ -50,8 +50,8 @@ class ClipsTask(PoseTask):
         )
         self._seed, length = recipe.seed, self.settings.length
         self._starts: dict[bool, list[int]] = {}
-        for key, bank in self.banks.items():
-            edges = [0, *np.flatnonzero(np.diff(bank.clips)) + 1, len(bank)]
+        for key, cache in self.caches.items():
+            edges = [0, *np.flatnonzero(np.diff(cache.clips)) + 1, len(cache)]
             self._starts[key] = [
                 s for a, b in pairwise(edges) for s in range(a, b - length + 1, length)
             ]
@@ -85,9 +85,9 @@ class ClipsTask(PoseTask):
             }
 
     def _clip(self, rng: np.random.Generator, validation: bool, start: int) -> dict[str, object]:
-        bank, length = self.banks[validation], self.settings.length
+        cache, length = self.caches[validation], self.settings.length
         indices = np.arange(start, start + length)[:: rng.choice([1, -1])]
-        hands, mirror = bank.joints[indices, 0].astype(float), not bank.right[start, 0]
+        hands, mirror = cache.joints[indices, 0].astype(float), not cache.right[start, 0]
         # The finder's error is part bias, part jitter.
         noise = rng.normal(0, 0.8, (2, 1, 3)) + rng.normal(0, rng.uniform(0.1, 0.7), (2, length, 3))
         centres, ups = (aim[indices] for aim in self.aims[validation])
@@ -102,7 +102,7 @@ class ClipsTask(PoseTask):
             if covered[t] and rng.random() < 0.6:
                 centres[t], ups[t] = centres[last] + rng.normal(0, 0.004, 3), ups[last]
             cubes.append(cube := Cube.around(centres[t], ups[t], CROP_METRES))
-            crop, pose = right_handed(cube, bank.depth(index), hands[t], mirror=mirror)
+            crop, pose = right_handed(cube, cache.depth(index), hands[t], mirror=mirror)
             if covered[t]:
                 cover(rng, crop, 0.3, 1.0)
             crops.append(crop[None])

@@ -1,4 +1,4 @@
-"""What the hand tasks share: their banks, and the ways in which they vary a frame."""
+"""What the hand tasks share: their caches, and the ways in which they vary a frame."""
 
 from typing import Any
 
@@ -6,23 +6,23 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from hand_pose_tracking.datasets.bank import Bank
-from hand_pose_tracking.datasets.sources import bank_of, skeleton_of
-from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.core.skeleton import MEDIAPIPE, Skeleton
+from hand_pose_tracking.datasets.cache import FrameCache
+from hand_pose_tracking.datasets.sources import cache_of, skeleton_of
 from hand_pose_tracking.hands.anatomy import heading
-from hand_pose_tracking.hands.cube import CROP_METRES, CROP_PIXELS, MIRRORED, Cube
-from hand_pose_tracking.hands.locator import home_in
-from hand_pose_tracking.images import DepthImage
+from hand_pose_tracking.hands.crop import CROP_METRES, CROP_PIXELS, MIRRORED, Cube
+from hand_pose_tracking.hands.detect.locator import home_in
 from hand_pose_tracking.inference.runner import load
 from hand_pose_tracking.inference.weights import open_weights
 from hand_pose_tracking.networks.catalogue import build
 from hand_pose_tracking.networks.hand import HandNetwork
-from hand_pose_tracking.skeleton import MEDIAPIPE, Skeleton
 from hand_pose_tracking.training.recipe import Recipe
 from hand_pose_tracking.training.task import Task
 
 
-class BankTask(Task):
+class CachedTask(Task):
     close = False
     """Whether each frame is needed only around its hand."""
 
@@ -36,13 +36,13 @@ class BankTask(Task):
                 "Name another validation set, or none with validation=null."
             )
         sources = {False: recipe.data, True: recipe.validation}
-        self.banks = {
-            key: bank_of(source, close=self.close) for key, source in sources.items() if source
+        self.caches = {
+            key: cache_of(source, close=self.close) for key, source in sources.items() if source
         }
-        self.examples = len(self.banks[False])
+        self.examples = len(self.caches[False])
 
 
-class PoseTask(BankTask):
+class PoseTask(CachedTask):
     network: HandNetwork
     close = True
 
@@ -54,18 +54,18 @@ class PoseTask(BankTask):
             "crop_metres": CROP_METRES,
             "state_size": self.network.state_size,
         }
-        self.aims = {key: _aims(bank, self.layout) for key, bank in self.banks.items()}
+        self.aims = {key: _aims(cache, self.layout) for key, cache in self.caches.items()}
         """Where the finder would put each frame's cube: centres and headings."""
 
 
-def _aims(bank: Bank, skeleton: Skeleton) -> tuple[np.ndarray, np.ndarray]:
-    joints = bank.joints[:, 0].astype(float)
+def _aims(cache: FrameCache, skeleton: Skeleton) -> tuple[np.ndarray, np.ndarray]:
+    joints = cache.joints[:, 0].astype(float)
     centres, headings = joints.mean(1), heading(joints, skeleton)
     if skeleton != MEDIAPIPE:
         # The locator aims at the mean of MediaPipe's joints, which other labels do not give.
         locate = load(open_weights("hand_locator"))
-        for index in tqdm(range(len(bank)), "locating", unit="frame", disable=None):
-            seen = home_in(locate, bank.depth(index), centres[index], headings[index])
+        for index in tqdm(range(len(cache)), "locating", unit="frame", disable=None):
+            seen = home_in(locate, cache.depth(index), centres[index], headings[index])
             if seen.presence > 0 and np.linalg.norm(seen.centre - centres[index]) < 0.06:
                 centres[index], headings[index] = seen.centre, seen.heading
     return centres, headings

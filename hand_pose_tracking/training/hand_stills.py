@@ -7,12 +7,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from hand_pose_tracking.datasets.bank import Bank
+from hand_pose_tracking.core.settings import fill
+from hand_pose_tracking.core.skeleton import Skeleton
+from hand_pose_tracking.datasets.cache import FrameCache
 from hand_pose_tracking.datasets.source import Source
-from hand_pose_tracking.datasets.sources import bank_of
-from hand_pose_tracking.hands.cube import CROP_METRES, CROP_PIXELS, UP, Cube
-from hand_pose_tracking.settings import fill
-from hand_pose_tracking.skeleton import Skeleton
+from hand_pose_tracking.datasets.sources import cache_of
+from hand_pose_tracking.hands.crop import CROP_METRES, CROP_PIXELS, UP, Cube
 from hand_pose_tracking.training.hand_data import PoseTask, cover, cut_off, eat_away, right_handed
 from hand_pose_tracking.training.recipe import Recipe
 from hand_pose_tracking.training.task import Batch, masked_mean, stacked
@@ -36,27 +36,27 @@ class StillsTask(PoseTask):
     def __init__(self, recipe: Recipe) -> None:
         self.settings = fill(Settings, recipe.task, "task")
         super().__init__(recipe)
-        self._decoys = bank_of(self.settings.decoys) if self.settings.decoys else None
+        self._decoys = cache_of(self.settings.decoys) if self.settings.decoys else None
         self.preprocessing["judges"] = bool(self.settings.wrong_side and self._decoys)
 
     def batch(self, rng: np.random.Generator, size: int, *, validation: bool) -> Batch:
-        bank, examples = self.banks[validation], []
+        cache, examples = self.caches[validation], []
         if self._decoys:
             examples = [self._decoy(rng, self._decoys) for _ in range(int(size * DECOY_SHARE))]
             size -= len(examples)
-        indices = rng.integers(len(bank), size=size)
-        hands = bank.joints[indices, 0].astype(float)
+        indices = rng.integers(len(cache), size=size)
+        hands = cache.joints[indices, 0].astype(float)
         # The finder is mostly close, and now and then well off.
         doubt = np.exp(rng.normal(0, 0.45, (size, 1)))
         centres, ups = (aim[indices] for aim in self.aims[validation])
         centres = centres + doubt * rng.normal(0, 0.007, (size, 3))
         ups = ups + doubt * rng.normal(0, 0.2, (size, 3))
         for index, joints, centre, up in zip(indices, hands, centres, ups, strict=True):
-            depth, honest = bank.depth(index), rng.random() >= self.settings.wrong_side
+            depth, honest = cache.depth(index), rng.random() >= self.settings.wrong_side
             if rng.random() < self.settings.cut_off:
                 depth = cut_off(rng, depth, joints)
             cube = Cube.around(centre, up, CROP_METRES * rng.uniform(0.94, 1.06))
-            crop, pose = right_handed(cube, depth, joints, mirror=bank.right[index, 0] != honest)
+            crop, pose = right_handed(cube, depth, joints, mirror=cache.right[index, 0] != honest)
             if rng.random() < self.settings.covered:
                 cover(rng, crop, 0.2, 0.8)
             if rng.random() < 0.06:
@@ -64,9 +64,9 @@ class StillsTask(PoseTask):
             examples.append({"crop": crop[None], "pose": pose, "right": honest, "hand": 1})
         return stacked(examples)
 
-    def _decoy(self, rng: np.random.Generator, bank: Bank) -> dict[str, object]:
-        index = int(rng.integers(len(bank)))
-        depth, middle = bank.depth(index), bank.joints[index, 0, 0].astype(float)
+    def _decoy(self, rng: np.random.Generator, cache: FrameCache) -> dict[str, object]:
+        index = int(rng.integers(len(cache)))
+        depth, middle = cache.depth(index), cache.joints[index, 0, 0].astype(float)
         if rng.random() < self.settings.cut_off:
             depth = cut_off(rng, depth, rng.normal(middle, 0.035, (8, 3)))
         cube = Cube.around(middle, rng.normal(UP, 0.8), CROP_METRES * rng.uniform(0.9, 1.3))

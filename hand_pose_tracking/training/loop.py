@@ -13,7 +13,7 @@ from safetensors.torch import load_file
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.inference.runner import pick_device
 from hand_pose_tracking.inference.weights import open_weights
 from hand_pose_tracking.training import checkpoint

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 
 from hand_pose_tracking.body.view import moved
+from hand_pose_tracking.core.skeleton import OTHER_SIDE
 from hand_pose_tracking.networks.modeep import CROP_PIXELS, STRIDE, MoDeep
-from hand_pose_tracking.skeleton import OTHER_SIDE
 from hand_pose_tracking.training.body_data import BodyTask
 from hand_pose_tracking.training.recipe import Recipe
 from hand_pose_tracking.training.task import Batch, masked_mean, stacked

@@ -13,10 +13,10 @@ from tqdm import tqdm
 from hand_pose_tracking.body.estimator import LEVELS
 from hand_pose_tracking.body.model import BodyModel
 from hand_pose_tracking.body.view import CROP_TORSOS, Torso, moved
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.images import shrink
 from hand_pose_tracking.datasets.bodies import people_of
 from hand_pose_tracking.datasets.source import Source
-from hand_pose_tracking.errors import InputError
-from hand_pose_tracking.images import shrink
 from hand_pose_tracking.networks.mobilenet import IMAGENET_WEIGHTS
 from hand_pose_tracking.networks.modeep_fast import MoDeepFast
 from hand_pose_tracking.training.body_data import BodyTask, Person

@@ -6,10 +6,10 @@ from typing import Any
 
 import yaml
 
+from hand_pose_tracking.core.errors import InputError, unknown
+from hand_pose_tracking.core.settings import fill, read_yaml
 from hand_pose_tracking.datasets.sources import Source
-from hand_pose_tracking.errors import InputError, unknown
 from hand_pose_tracking.inference.weights import shipped
-from hand_pose_tracking.settings import fill, read_yaml
 
 CHOICES = {
     "optimizer": ("muon", "adamw", "sgd"),

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from hand_pose_tracking.errors import unknown
+from hand_pose_tracking.core.errors import unknown
 from hand_pose_tracking.training.recipe import Recipe
 from hand_pose_tracking.training.task import Task
 

@@ -5,8 +5,8 @@ import pytest
 from hand_pose_tracking.body.lifting import lifted
 from hand_pose_tracking.body.motion import CHANNELS, MotionMeter, MotionSettings, motion_feature
 from hand_pose_tracking.body.view import Torso, moved, planes
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.images import DepthImage
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.images import DepthImage
 
 TEXTURE = cv2.resize(
     np.random.default_rng(0).integers(256, size=(40, 60, 3), dtype=np.uint8), (480, 320)

@@ -3,11 +3,12 @@ import pytest
 from transforms3d.quaternions import quat2mat
 
 from hand_pose_tracking import Camera, InputError
+from hand_pose_tracking.core.geometry import turn
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.core.skeleton import MEDIAPIPE, SKELETONS
 from hand_pose_tracking.hands import anatomy
-from hand_pose_tracking.hands.cube import UP, Cube
-from hand_pose_tracking.images import DepthImage
-from hand_pose_tracking.skeleton import MEDIAPIPE, SKELETONS
-from hand_pose_tracking.synthetic.rig import END, FLEX, MIDDLE, SPREAD, random_rigs, turn
+from hand_pose_tracking.hands.crop import UP, Cube
+from hand_pose_tracking.synthetic.rig import END, FLEX, MIDDLE, SPREAD, random_rigs
 
 CAMERA = Camera(500, 510, 320, 240)
 

@@ -5,7 +5,7 @@ from layouts import write_set
 
 from hand_pose_tracking import InputError
 from hand_pose_tracking.datasets.source import Source
-from hand_pose_tracking.datasets.sources import bank_of, frames_of
+from hand_pose_tracking.datasets.sources import cache_of, frames_of
 from hand_pose_tracking.datasets.tables import read_joints
 
 NAMES = ["nyu", "icvl", "msra"]
@@ -37,7 +37,7 @@ def test_a_bad_image_is_named(tmp_path, name, harm):
         other = cv2.imencode(".png", np.zeros((9, 9), np.uint8))[1].tobytes()
         victim.write_bytes(victim.read_bytes()[:200] if harm == "truncated" else other)
     with pytest.raises(InputError, match=victim.name):
-        bank_of(Source(name, str(tmp_path)), close=True)
+        cache_of(Source(name, str(tmp_path)), close=True)
 
 
 @pytest.mark.parametrize(
@@ -49,19 +49,19 @@ def test_wrong_labels_are_noticed(tmp_path, scale, shift, words):
     path = tmp_path / "P1/1/joint.txt"
     np.savetxt(path, np.loadtxt(path, skiprows=1) * scale + shift)
     with pytest.raises(InputError, match=words):
-        bank_of(Source("msra", str(tmp_path)), close=True)
+        cache_of(Source("msra", str(tmp_path)), close=True)
 
 
 def test_changed_files_are_read_again(tmp_path):
     write_set("msra", tmp_path)
-    before, path = bank_of(Source("msra", str(tmp_path))), tmp_path / "P1/1/joint.txt"
+    before, path = cache_of(Source("msra", str(tmp_path))), tmp_path / "P1/1/joint.txt"
     np.savetxt(path, np.loadtxt(path, skiprows=1)[:5])
-    assert (len(before), len(bank_of(Source("msra", str(tmp_path))))) == (8, 5)
+    assert (len(before), len(cache_of(Source("msra", str(tmp_path))))) == (8, 5)
 
 
 def test_a_bag_s_truth_comes_with_its_frames(labelled_bag):
-    bank = bank_of(Source("bag", str(labelled_bag)), close=True)
-    assert len(bank) == 20 and len(set(bank.clips)) == 1 and bank.right[:, 0].all()
+    cache = cache_of(Source("bag", str(labelled_bag)), close=True)
+    assert len(cache) == 20 and len(set(cache.clips)) == 1 and cache.right[:, 0].all()
 
 
 @pytest.mark.parametrize(

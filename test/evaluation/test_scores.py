@@ -6,11 +6,11 @@ from layouts import POSE, write_set
 from support import staged
 
 from hand_pose_tracking.cli.main import run
+from hand_pose_tracking.core.skeleton import MEDIAPIPE
 from hand_pose_tracking.evaluation.body_scores import facing, pck
 from hand_pose_tracking.evaluation.hand_experiments import cascade_stages, occlusion
 from hand_pose_tracking.evaluation.hand_scores import HandScores
 from hand_pose_tracking.evaluation.report import hand_report
-from hand_pose_tracking.skeleton import MEDIAPIPE
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from support import SEED, error_mm, follow, staged
 
 from hand_pose_tracking import Camera
-from hand_pose_tracking.synthetic.rig import affine, apply, turn
+from hand_pose_tracking.core.geometry import affine, apply, turn
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
 RATIONAL = (5.2, 3.3, 1e-4, -1e-4, 0.17, 5.55, 5.0, 0.9)

@@ -9,7 +9,8 @@ from hand_pose_tracking import Camera, HandTracker, InputError
 from hand_pose_tracking.evaluation.confidence import confidence_check
 from hand_pose_tracking.evaluation.hand_experiments import occluded
 from hand_pose_tracking.evaluation.steadiness import steadiness
-from hand_pose_tracking.hands import estimator, finder, search
+from hand_pose_tracking.hands import track as estimator
+from hand_pose_tracking.hands.detect import finder, search
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
 

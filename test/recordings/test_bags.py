@@ -7,7 +7,7 @@ import pytest
 from rosbags import rosbag1, rosbag2
 
 from hand_pose_tracking import Camera, InputError
-from hand_pose_tracking.recordings.calibration import Calibration
+from hand_pose_tracking.cameras.calibration import Calibration
 from hand_pose_tracking.recordings.folder import natural_order
 from hand_pose_tracking.recordings.messages import bag_messages
 from hand_pose_tracking.recordings.opening import Input

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from hand_pose_tracking import Camera, InputError
-from hand_pose_tracking.recordings import topics
-from hand_pose_tracking.recordings.calibration import Calibration, read_calibration
+from hand_pose_tracking.cameras import topics
+from hand_pose_tracking.cameras.calibration import Calibration, read_calibration
 from hand_pose_tracking.recordings.frame import CameraSettings
 
 ECHO = """height: 480

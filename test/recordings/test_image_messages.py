@@ -9,13 +9,13 @@ import pytest
 from support import DEPTH_FORMS, depth_message, encode_rvl, error_mm, staged
 
 from hand_pose_tracking import InputError
-from hand_pose_tracking.recordings.image_messages import (
+from hand_pose_tracking.cameras.image_messages import (
     COLOUR_ENCODINGS,
     colour_pixels,
     depth_pixels,
 )
+from hand_pose_tracking.cameras.rvl import decode_rvl
 from hand_pose_tracking.recordings.messages import bag_messages
-from hand_pose_tracking.recordings.rvl import decode_rvl
 
 RGB = np.tile(np.array([200, 120, 40], np.uint8), (8, 8, 1))
 

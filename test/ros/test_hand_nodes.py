@@ -8,7 +8,7 @@ from rclpy.serialization import serialize_message
 from support import depth_message, error_mm, follow, staged
 from visualization_msgs.msg import Marker
 
-from hand_pose_tracking.recordings.image_messages import colour_pixels
+from hand_pose_tracking.cameras.image_messages import colour_pixels
 from hand_pose_tracking.recordings.messages import hands_of, nanoseconds_of
 from hand_pose_tracking.recordings.rendered import frame_of
 from hand_pose_tracking.ros.convert import messages

@@ -13,6 +13,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from support import depth_message, error_mm, follow, staged
 
 from hand_pose_tracking import BodyTracker
+from hand_pose_tracking.core.settings import read_yaml
 from hand_pose_tracking.inference.weights import shipped
 from hand_pose_tracking.recordings.frame import Frame
 from hand_pose_tracking.recordings.messages import array_of, hands_of
@@ -20,7 +21,6 @@ from hand_pose_tracking.recordings.rendered import frame_of
 from hand_pose_tracking.recordings.video import video_frames
 from hand_pose_tracking.ros.convert import messages
 from hand_pose_tracking.ros.parameters import PREPROCESS, TRACKER
-from hand_pose_tracking.settings import read_yaml
 
 FRAME = frame_of(staged()[0])
 

@@ -12,7 +12,7 @@ import pytest
 from rclpy.node import Node
 from support import staged
 
-from hand_pose_tracking.recordings.image_messages import depth_pixels
+from hand_pose_tracking.cameras.image_messages import depth_pixels
 from hand_pose_tracking.recordings.messages import nanoseconds_of
 from hand_pose_tracking.recordings.rendered import frame_of
 from hand_pose_tracking.ros.convert import kind, messages

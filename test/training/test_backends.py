@@ -16,13 +16,13 @@ from torch.utils._pytree import tree_leaves
 
 from hand_pose_tracking import HandTracker
 from hand_pose_tracking.body.view import Torso, planes, spot
-from hand_pose_tracking.drawing import depth_picture
-from hand_pose_tracking.hands.cube import CROP_METRES, LOOK_METRES, UP, Cube
-from hand_pose_tracking.hands.overview import Overview
+from hand_pose_tracking.hands.crop import CROP_METRES, LOOK_METRES, UP, Cube
+from hand_pose_tracking.hands.detect.thumbnail import Thumbnail
 from hand_pose_tracking.inference.runner import load
 from hand_pose_tracking.inference.torch_network import network_of
 from hand_pose_tracking.inference.weights import open_weights
 from hand_pose_tracking.networks.catalogue import NETWORKS
+from hand_pose_tracking.recordings.drawing import depth_picture
 from hand_pose_tracking.training import export
 from hand_pose_tracking.training.int8.balance import balance
 from hand_pose_tracking.training.int8.trunk import Trunk, values_in
@@ -40,7 +40,7 @@ def inputs_of(name):
     def image(frame):
         depth, centre = frame.depth, frame.joints[0].mean(0)
         if name == "hand_detector":
-            return Overview.of(depth).channels()
+            return Thumbnail.of(depth).channels()
         pixels = 192 if name == "modeep_fast" else inputs[0].shape[-1]
         if name.startswith("modeep"):
             crop = Torso(np.array([320.0, 280]), 200).to_crop(pixels)

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from hand_pose_tracking.hands.cube import CROP_METRES, CROP_PIXELS, UP, Cube
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.hands.crop import CROP_METRES, CROP_PIXELS, UP, Cube
+from hand_pose_tracking.hands.detect.locator import SAME_HAND, Sighting, home_in
+from hand_pose_tracking.hands.detect.thumbnail import APART, Thumbnail
 from hand_pose_tracking.hands.judge import FIT_WEIGHT, Judge
-from hand_pose_tracking.hands.locator import SAME_HAND, Sighting, home_in
-from hand_pose_tracking.hands.overview import APART, Overview
-from hand_pose_tracking.images import DepthImage
 from hand_pose_tracking.inference.runner import Runner
 
 DETECTOR_LOGIT = -2.2
@@ -34,7 +34,7 @@ class Search:
     ) -> list[Sighting]:
         """Hands other than the known ones, the most certain first. `threshold` is a logit."""
         self._dismissed = [each for each in self._dismissed if stamp - each[0] < DISMISSED_SECONDS]
-        view, found = Overview.of(depth), list(known)
+        view, found = Thumbnail.of(depth), list(known)
         logits = self._detect(view.channels()[None])[0][0, 0]
         for place in view.places(logits, DETECTOR_LOGIT, tries):
             taken = any(math.dist(place, hand.centre) < 0.7 * APART for hand in found)

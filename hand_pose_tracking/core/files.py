@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.core.errors import InputError
 
 
 @contextmanager

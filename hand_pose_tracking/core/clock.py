@@ -3,7 +3,7 @@
 import math
 from numbers import Real
 
-from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.core.errors import InputError
 
 LONGEST_GAP = 1.5
 USUAL_INTERVAL = 1 / 30

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from hand_pose_tracking.errors import InputError
+from hand_pose_tracking.core.errors import InputError
 
 
 def decode_rvl(stream: np.ndarray, width: int, height: int) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import yaml
 
-from hand_pose_tracking.errors import InputError, reading, unknown
+from hand_pose_tracking.core.errors import InputError, reading, unknown
 
 Settings = TypeVar("Settings")
 

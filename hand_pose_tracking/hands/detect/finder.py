@@ -3,15 +3,17 @@
 import math
 from dataclasses import dataclass, field
 from itertools import combinations, count
+from pathlib import Path
 
 import numpy as np
 
-from hand_pose_tracking.clock import FrameClock
-from hand_pose_tracking.hands.cube import CROP_METRES, CROP_PIXELS, Cube
+from hand_pose_tracking.core.clock import FrameClock
+from hand_pose_tracking.core.colour import ColourImage
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.hands.crop import CROP_METRES, CROP_PIXELS, Cube, HandCrop
+from hand_pose_tracking.hands.detect.locator import SAME_HAND, Sighting, home_in
+from hand_pose_tracking.hands.detect.search import Search
 from hand_pose_tracking.hands.judge import Judge
-from hand_pose_tracking.hands.locator import SAME_HAND, Sighting, home_in
-from hand_pose_tracking.hands.search import Search
-from hand_pose_tracking.images import DepthImage
 from hand_pose_tracking.inference.runner import load
 from hand_pose_tracking.inference.weights import open_weights
 
@@ -28,20 +30,6 @@ FASTEST = 3.0
 COAST_SECONDS, COAST_FRAMES = 0.025, 2
 """On a fast camera, hands that were where expected are not looked for again until after this."""
 AS_EXPECTED = 0.01
-
-
-@dataclass(frozen=True)
-class HandCrop:
-    id: int
-    age: int
-    """Crops of this hand before this one."""
-    presence: float
-    """The logit of there being a hand, when it was last in sight."""
-    right: float
-    """The logit, from this frame alone, of its being a right hand."""
-    cube: Cube
-    pixels: np.ndarray
-    """(128, 128) float32 from -1 to 1."""
 
 
 @dataclass
@@ -77,13 +65,14 @@ class _Track:
 class HandFinder:
     def __init__(
         self,
+        model: str | Path = "dense_rnn",
         *,
         device: str = "cpu",
         threads: int = 1,
         max_hands: int = 2,
         min_presence: float = 0.95,
-        detector: str = "hand_detector",
-        locator: str = "hand_locator",
+        detector: str | Path = "hand_detector",
+        locator: str | Path = "hand_locator",
     ) -> None:
         self.max_hands, self.min_presence = max_hands, min_presence
         detect = load(open_weights(detector), device, threads)
@@ -94,11 +83,15 @@ class HandFinder:
     def reset(self) -> None:
         self._clock, self._ids = FrameClock(), count()
         self._tracks: list[_Track] = []
+        self.too_far: str | None = None
+        """A message, while a hand is in view beyond the range."""
         self._since_search = 0
         self._coasted: list[float] = []
         self._search.reset()
 
-    def update(self, depth: DepthImage, stamp: float) -> list[HandCrop]:
+    def update(
+        self, depth: DepthImage, stamp: float, colour: ColourImage | None = None
+    ) -> list[HandCrop]:
         interval = self._clock.tick(stamp)
         if interval is None:
             self._tracks, self._coasted, interval = [], [], 0.0

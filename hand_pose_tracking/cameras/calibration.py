@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 import yaml
 
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.errors import InputError, reading
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.errors import InputError, reading
 
 EXPECTED = "a calibration: ROS's YAML, an echoed CameraInfo, or OpenCV's YAML"
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.images import DepthImage
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.images import DepthImage
 
 FOCAL = 90.0
 NEAREST, FARTHEST = 0.1, 2.2
@@ -18,13 +18,13 @@ _SURROUNDINGS = np.ones((9, 9), np.uint8)
 
 
 @dataclass(frozen=True)
-class Overview:
+class Thumbnail:
     metres: np.ndarray
     """`FARTHEST` where there is nothing nearer."""
     camera: Camera
 
     @classmethod
-    def of(cls, depth: DepthImage) -> "Overview":
+    def of(cls, depth: DepthImage) -> "Thumbnail":
         lens, (height, width) = depth.camera, depth.pixels.shape
         # Straightening a wide lens pushes the image's corners outwards.
         margin = 1.4 if lens.distortion else 1.0
@@ -35,7 +35,7 @@ class Overview:
         return cls.through(depth, Camera(FOCAL, FOCAL, cx, cy), size)
 
     @classmethod
-    def through(cls, depth: DepthImage, camera: Camera, size: tuple[int, int]) -> "Overview":
+    def through(cls, depth: DepthImage, camera: Camera, size: tuple[int, int]) -> "Thumbnail":
         metres = depth.millimetres(camera.rays, size) / 1000
         np.copyto(metres, FARTHEST, where=~((metres > NEAREST) & (metres < FARTHEST)))
         return cls(metres, camera)

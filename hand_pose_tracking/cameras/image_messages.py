@@ -5,8 +5,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from hand_pose_tracking.errors import InputError
-from hand_pose_tracking.images import as_rgb, check_size, decode_file
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.images import as_rgb, check_size, decode_file
 
 DEPTH_ENCODINGS = {"16UC1": "u2", "mono16": "u2", "16SC1": "i2", "32FC1": "f4", "64FC1": "f8"}
 # OpenCV names a Bayer pattern by its second row.
@@ -108,7 +108,7 @@ def _compressed_depth(form: str, data: np.ndarray) -> np.ndarray:
         raise InputError("The compressedDepth image is cut off. Check its source.")
     payload = data[DEPTH_HEADER_BYTES:]
     if "rvl" in form:
-        from hand_pose_tracking.recordings.rvl import decode_rvl  # numba is slow to import
+        from hand_pose_tracking.cameras.rvl import decode_rvl  # numba is slow to import
 
         width, height = payload[:8].view("<u4").tolist()
         check_size(width, height)

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from hand_pose_tracking.body.estimator import Body
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.hands.estimator import Hand
-from hand_pose_tracking.images import DepthImage
-from hand_pose_tracking.skeleton import PART_COLOURS, UPPER_BODY, Skeleton
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.core.skeleton import PART_COLOURS, UPPER_BODY, Skeleton
+from hand_pose_tracking.hands.hand import Hand
 
 SHOWN_FROM = 0.25
 """Body joints of less confidence are out of view, and are not drawn."""

@@ -1,14 +1,14 @@
 """The metric cube around a hand, and the normalised crop that is cut from it (III-A2)."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import cv2
 import numpy as np
 
-from hand_pose_tracking.images import DepthImage
+from hand_pose_tracking.core.geometry import axes_towards
+from hand_pose_tracking.core.images import DepthImage
 
 CROP_PIXELS = 128
 CROP_METRES = 0.26
@@ -68,17 +68,20 @@ class Cube:
         return local @ self.rotation.T
 
 
-def axes_towards(forward: Sequence[float], up: Sequence[float]) -> list[list[float]]:
-    """The axes, as columns, of an optical frame with this z, and its -y nearest to `up`."""
-    # Scalar arithmetic: numpy's overhead on three numbers is ten times the work.
-    (zx, zy, zz), (ux, uy, uz), length = forward, up, math.hypot(*forward)
-    zx, zy, zz = zx / length, zy / length, zz / length
-    along = ux * zx + uy * zy + uz * zz
-    yx, yy, yz = along * zx - ux + 1e-12, along * zy - uy + 1e-11, along * zz - uz
-    length = math.hypot(yx, yy, yz)
-    yx, yy, yz = yx / length, yy / length, yz / length
-    xx, xy, xz = yy * zz - yz * zy, yz * zx - yx * zz, yx * zy - yy * zx
-    return [[xx, yx, zx], [xy, yy, zy], [xz, yz, zz]]
+@dataclass(frozen=True)
+class HandCrop:
+    id: int
+    age: int
+    """Crops of this hand before this one."""
+    presence: float
+    """The logit of there being a hand, when it was last in sight."""
+    right: float
+    """The logit, from this frame alone, of its being a right hand."""
+    cube: Cube
+    pixels: np.ndarray
+    """(128, 128) float32 from -1 to 1."""
+    keypoints: np.ndarray | None = None
+    """(21, 4) float32 from colour, if it showed the hand: cube coordinates and expected error."""
 
 
 @cache

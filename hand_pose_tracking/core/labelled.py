@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hand_pose_tracking.clock import LONGEST_GAP
-from hand_pose_tracking.images import DepthImage
+from hand_pose_tracking.core.clock import LONGEST_GAP
+from hand_pose_tracking.core.images import DepthImage
 
 
 @dataclass(frozen=True)

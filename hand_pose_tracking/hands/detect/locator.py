@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hand_pose_tracking.hands.cube import LOOK_METRES, LOOK_PIXELS, Cube
-from hand_pose_tracking.images import DepthImage
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.hands.crop import LOOK_METRES, LOOK_PIXELS, Cube
 from hand_pose_tracking.inference.runner import Runner
 
 HOPELESS = -3.0

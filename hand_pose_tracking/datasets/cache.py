@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.errors import InputError
-from hand_pose_tracking.images import DepthImage
-from hand_pose_tracking.labelled import LabelledFrame
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.core.labelled import LabelledFrame
 
 MAX_HANDS = 2
 
@@ -34,7 +34,7 @@ def cached(key: object, write: Callable[[Path], None]) -> Path:
     return folder
 
 
-class Bank:
+class FrameCache:
     """Frames of any size in one memory-mapped file. Absent hands have NaN joints."""
 
     def __init__(self, folder: Path) -> None:

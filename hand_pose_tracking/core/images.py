@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from hand_pose_tracking.camera import Camera
-from hand_pose_tracking.errors import InputError, reading
+from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.errors import InputError, reading
 
 MAX_SIDE = 8192
 MAX_PIXELS = 4096 * 4096

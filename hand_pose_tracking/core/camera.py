@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from hand_pose_tracking.errors import InputError, unknown
+from hand_pose_tracking.core.errors import InputError, unknown
 
 DISTORTION_LENGTHS = {
     "plumb_bob": (4, 5, 8, 12, 14),
@@ -59,6 +59,13 @@ class Camera:
     def window(self, left: float, top: float) -> "Camera":
         """The camera of the part of the image that starts at this pixel."""
         return replace(self, cx=self.cx - left, cy=self.cy - top)
+
+    def scaled(self, across: float, down: float) -> "Camera":
+        """The camera of the same image, resized by these factors."""
+        if across == down == 1:
+            return self
+        cx, cy = (self.cx + 0.5) * across - 0.5, (self.cy + 0.5) * down - 0.5
+        return replace(self, fx=self.fx * across, fy=self.fy * down, cx=cx, cy=cy)
 
     def project(self, points: np.ndarray) -> np.ndarray:
         """Pixels (..., 2) of points (..., 3)."""

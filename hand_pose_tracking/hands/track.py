@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from hand_pose_tracking.clock import FrameClock
-from hand_pose_tracking.errors import InputError
-from hand_pose_tracking.hands import anatomy
+from hand_pose_tracking.core.clock import FrameClock
+from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.skeleton import SKELETONS
 from hand_pose_tracking.hands.bones import BoneLengths
-from hand_pose_tracking.hands.cube import CROP_METRES, CROP_PIXELS, MIRRORED
-from hand_pose_tracking.hands.finder import MEMORY_SECONDS, HandCrop
+from hand_pose_tracking.hands.crop import CROP_METRES, CROP_PIXELS, MIRRORED, HandCrop
+from hand_pose_tracking.hands.detect.finder import MEMORY_SECONDS
+from hand_pose_tracking.hands.hand import Hand
 from hand_pose_tracking.hands.judge import FIT_WEIGHT, Judge, fits_of
 from hand_pose_tracking.inference.runner import load
 from hand_pose_tracking.inference.weights import open_weights
-from hand_pose_tracking.skeleton import SKELETONS, Skeleton
 
 HALF_CONFIDENT = 0.015
 """The expected error, in metres, of a joint whose confidence is 0.5."""
@@ -29,51 +29,6 @@ CONFIDENCE_PACE = 0.12
 """Slow, so that a hand lasts through the frames in which it is hidden."""
 KEPT_DOWN_TO = 0.4
 """A hand that is shown stays so down to this share of the least confidence."""
-
-
-@dataclass(frozen=True)
-class Hand:
-    id: int
-    side: str
-    """`left` or `right`."""
-    confidence: float
-    joints: np.ndarray
-    """(J, 3) metres in the camera's optical frame."""
-    joint_confidence: np.ndarray
-    position: np.ndarray
-    """Of the palm."""
-    orientation: np.ndarray
-    """Quaternion x, y, z, w. The x axis points to the fingers, z out of the back of the hand."""
-    pinch: float
-    grab: float
-    skeleton: Skeleton
-
-    @classmethod
-    def of(
-        cls,
-        id_: int,
-        confidence: float,
-        joints: np.ndarray,
-        joint_confidence: np.ndarray,
-        skeleton: Skeleton,
-        *,
-        right: bool,
-    ) -> "Hand":
-        """With all that follows from the joints."""
-        position, orientation = anatomy.palm_pose(joints, skeleton, right=right)
-        gestures = anatomy.pinch(joints, skeleton), anatomy.grab(joints, skeleton)
-        side = "right" if right else "left"
-        return cls(
-            id_,
-            side,
-            confidence,
-            joints,
-            joint_confidence,
-            position,
-            orientation,
-            *gestures,
-            skeleton,
-        )
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""What cameras send: its decoding, its calibration and its topics."""

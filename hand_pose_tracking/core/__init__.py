@@ -1,0 +1,1 @@
+"""Frames, geometry, skeletons and errors: what everything else is built on."""

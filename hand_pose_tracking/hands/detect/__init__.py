@@ -1,0 +1,1 @@
+"""The first stage: from a frame to candidates for hands."""
