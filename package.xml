@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>hand_pose_tracking</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>3D hand skeletons from depth, and upper-body pose from colour and motion.</description>
   <maintainer email="maintainers@example.org">hand_pose_tracking maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -12,7 +12,7 @@ SHIPPED = {
 
 setup(
     name=NAME,
-    version="0.2.0",
+    version="0.3.0",
     description="3D hand skeletons from depth, and upper-body pose from colour and motion",
     license="Apache-2.0",
     python_requires=">=3.10",

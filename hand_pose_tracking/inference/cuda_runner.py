@@ -11,6 +11,8 @@ from hand_pose_tracking.networks.layers import Network
 
 KEPT_GRAPHS = 16
 WARM_UP_RUNS = 3
+TOLERANCE = 0.05
+"""Of `deviation`. A GPU may round its products to ten bits."""
 
 
 class CudaRunner:
@@ -25,6 +27,22 @@ class CudaRunner:
     def __call__(self, *arrays: np.ndarray) -> list[np.ndarray]:
         with torch.cuda.device(self._device):
             return self._graph(*(array.shape for array in arrays)).run(arrays)
+
+
+@torch.no_grad()
+def deviation(weights: Weights, device: str) -> float:
+    """How far the worst output on this device lies from the CPU's, as a share of its size."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(0)
+        network = network_of(weights)
+        inputs = list(network.example().values())
+        given = CudaRunner(weights, device)(*(tensor.numpy() for tensor in inputs))
+    wanted = [tensor.numpy() for tensor in network(*inputs)]
+    shares = [
+        np.abs(ours - theirs).mean() / (np.abs(theirs).mean() + 0.1)
+        for ours, theirs in zip(given, wanted, strict=True)
+    ]
+    return float(np.max(shares))
 
 
 class _Graph:

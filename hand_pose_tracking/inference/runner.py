@@ -5,27 +5,44 @@ import importlib.util
 import logging
 import re
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 import onnxruntime
 
 from hand_pose_tracking.core.errors import InputError, reading
-from hand_pose_tracking.inference.weights import EXPECTED, Weights
+from hand_pose_tracking.inference.weights import EXPECTED, Weights, open_weights
 
 Runner = Callable[..., list[np.ndarray]]
 """Takes a network's inputs in order, as float32, and gives its outputs."""
+CHECKED_ON_CUDA = ("dense_rnn", "modeep_fast")
 
+# For a program that imported ONNX Runtime before this package could switch its telemetry off.
+onnxruntime.disable_telemetry_events()
 logger = logging.getLogger(__name__)
 
 
 def pick_device(device: str) -> str:
-    """`cpu`, `cuda` or `cuda:N` as asked, or for `auto` the best there is."""
+    """`cpu`, `cuda` or `cuda:N` as asked. `auto` takes CUDA only if it gives the CPU's results."""
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
         raise InputError(f"Unknown device '{device}'. Use auto, cpu, cuda or cuda:N.")
+    if device == "cpu":
+        return device
+    try:
+        found = _cuda_devices()
+        present = int(device[5:] or 0) < found
+        if present:
+            _check_cuda(device.replace("auto", "cuda"))
+    except Exception as error:  # a driver, a library or a kernel: each fails in its own way
+        cause = " ".join(str(error).split()).rstrip(".") or type(error).__name__
+        if device != "auto":
+            raise InputError(f"Device '{device}' does not work: {cause}. Use 'cpu'.") from error
+        logger.warning("Device 'auto' is cpu, because CUDA does not work: %s.", cause)
+        return "cpu"
     if device == "auto":
-        device = "cuda" if _cuda_devices() else "cpu"
+        device = "cuda" if present else "cpu"
         logger.info("Device 'auto' is %s.", device)
-    elif device != "cpu" and int(device[5:] or 0) >= (found := _cuda_devices()):
+    elif not present:
         raise InputError(
             f"Device '{device}' is absent: torch sees {found} CUDA devices, or is not installed. "
             "Install an NVIDIA driver and a CUDA build of torch, or use device 'cpu'."
@@ -40,6 +57,15 @@ def _cuda_devices() -> int:
     import torch
 
     return torch.cuda.device_count()
+
+
+@cache
+def _check_cuda(device: str) -> None:
+    from hand_pose_tracking.inference.cuda_runner import TOLERANCE, deviation
+
+    for name in CHECKED_ON_CUDA:
+        if not (off := deviation(open_weights(name), device)) < TOLERANCE:
+            raise ArithmeticError(f"the results of {name} differ from the CPU's by {off:.0%}")
 
 
 def load(weights: Weights, device: str = "cpu", threads: int = 1) -> Runner:
