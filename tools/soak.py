@@ -19,10 +19,10 @@ import numpy as np
 from hand_pose_tracking import HandTracker
 from hand_pose_tracking.cameras.calibration import Calibration
 from hand_pose_tracking.cameras.image_messages import DEPTH_HEADER_BYTES
+from hand_pose_tracking.core.frame import NANOSECONDS, Frame
 from hand_pose_tracking.core.labelled import LabelledFrame
 from hand_pose_tracking.evaluation.benchmark import time_command
 from hand_pose_tracking.evaluation.real_hands import KINECT2
-from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame
 from hand_pose_tracking.recordings.messages import bag_messages, hands_of
 from hand_pose_tracking.recordings.opening import Input
 from hand_pose_tracking.recordings.rendered import frame_of, write_labelled_bag

@@ -16,7 +16,7 @@ from hand_pose_tracking.inference.runner import pick_device
 from hand_pose_tracking.inference.weights import open_weights
 
 if TYPE_CHECKING:
-    from hand_pose_tracking.recordings.frame import Frame
+    from hand_pose_tracking.core.frame import Frame
 
 MODELS = ("dense_rnn", "detection_rnn", "cascade_rnn", "modeep_fast", "modeep")
 INTERFACES = ("api", "command", "topics")

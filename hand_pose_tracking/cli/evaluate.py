@@ -95,7 +95,7 @@ def _hands(options: Namespace, source: "Source") -> "HandScores":
         )
         return score(frames, predict, skeleton)
 
-    from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame
+    from hand_pose_tracking.core.frame import NANOSECONDS, Frame
     from hand_pose_tracking.recordings.messages import hands_of
     from hand_pose_tracking.ros.pipeline import pipeline
 

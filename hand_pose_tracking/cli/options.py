@@ -11,7 +11,7 @@ from tqdm import tqdm
 if TYPE_CHECKING:
     from hand_pose_tracking.datasets.source import Source
     from hand_pose_tracking.evaluation.report import Report
-    from hand_pose_tracking.recordings.frame import Recording
+    from hand_pose_tracking.recordings.recording import Recording
 
 Item = TypeVar("Item")
 
@@ -78,7 +78,7 @@ def add_input(parser: ArgumentParser) -> None:
 
 def open_input(options: Namespace) -> "Recording":
     from hand_pose_tracking.cameras.calibration import Calibration, read_calibration
-    from hand_pose_tracking.recordings.frame import LENSES, CameraSettings
+    from hand_pose_tracking.cameras.settings import LENSES, CameraSettings
     from hand_pose_tracking.recordings.opening import Input
 
     calibration = options.intrinsics and Calibration.of_intrinsics(*options.intrinsics)

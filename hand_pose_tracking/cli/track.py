@@ -14,7 +14,7 @@ from hand_pose_tracking.inference.runner import pick_device
 from hand_pose_tracking.inference.weights import open_weights
 
 if TYPE_CHECKING:
-    from hand_pose_tracking.recordings.frame import Recording
+    from hand_pose_tracking.recordings.recording import Recording
     from hand_pose_tracking.recordings.results import Result
 
 

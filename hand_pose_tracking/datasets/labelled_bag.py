@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hand_pose_tracking.cameras.settings import CameraSettings
 from hand_pose_tracking.core.errors import InputError, unknown
 from hand_pose_tracking.core.labelled import LabelledFrame
 from hand_pose_tracking.core.skeleton import SKELETONS
 from hand_pose_tracking.datasets.source import Source
 from hand_pose_tracking.recordings.bag import Bag
 from hand_pose_tracking.recordings.bag_frames import bag_recording
-from hand_pose_tracking.recordings.frame import CameraSettings
 from hand_pose_tracking.recordings.messages import hands_of, nanoseconds_of
 from hand_pose_tracking.recordings.rendered import TRUTH_TOPIC
 

@@ -15,8 +15,8 @@ import numpy as np
 
 from hand_pose_tracking.body.tracker import BodyTracker
 from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.frame import NANOSECONDS, Frame
 from hand_pose_tracking.hands.tracker import HandTracker
-from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame
 from hand_pose_tracking.recordings.opening import Input
 from hand_pose_tracking.recordings.video import video_frames
 from hand_pose_tracking.recordings.writers import write_frames

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from hand_pose_tracking.recordings.frame import Frame
+from hand_pose_tracking.core.frame import Frame
 
 FRAMES_AHEAD = 4
 

@@ -7,10 +7,12 @@ from dataclasses import replace
 from hand_pose_tracking.cameras import topics
 from hand_pose_tracking.cameras.calibration import Calibration
 from hand_pose_tracking.cameras.image_messages import colour_pixels, depth_pixels, is_depth
+from hand_pose_tracking.cameras.settings import CameraSettings
 from hand_pose_tracking.core.errors import InputError, unknown
+from hand_pose_tracking.core.frame import Frame
 from hand_pose_tracking.recordings.bag import Bag
-from hand_pose_tracking.recordings.frame import CameraSettings, Frame, Recording
 from hand_pose_tracking.recordings.messages import nanoseconds_of
+from hand_pose_tracking.recordings.recording import Recording
 
 NO_CALIBRATION = (
     "has no calibration for its depth. Give --intrinsics FX FY CX CY or --camera-info FILE."

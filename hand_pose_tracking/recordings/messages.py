@@ -8,10 +8,10 @@ import numpy as np
 from hand_pose_tracking.body.estimator import Body
 from hand_pose_tracking.core.camera import Camera
 from hand_pose_tracking.core.errors import unknown
+from hand_pose_tracking.core.frame import NANOSECONDS, Frame
 from hand_pose_tracking.core.images import DepthImage
 from hand_pose_tracking.core.skeleton import SKELETONS, UPPER_BODY, Skeleton
 from hand_pose_tracking.hands.hand import Hand
-from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame
 from hand_pose_tracking.recordings.types import typestore
 
 

@@ -9,12 +9,14 @@ import cv2
 import numpy as np
 
 from hand_pose_tracking.cameras.calibration import Calibration
+from hand_pose_tracking.cameras.settings import CameraSettings
 from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.frame import NANOSECONDS, Frame
 from hand_pose_tracking.core.images import as_rgb, read_image
 from hand_pose_tracking.recordings.bag import Bag, bag_files
 from hand_pose_tracking.recordings.bag_frames import NO_CALIBRATION, bag_recording
 from hand_pose_tracking.recordings.folder import image_files
-from hand_pose_tracking.recordings.frame import NANOSECONDS, CameraSettings, Frame, Recording
+from hand_pose_tracking.recordings.recording import Recording
 from hand_pose_tracking.recordings.video import open_video, video_frames
 
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.core.files import atomic
+from hand_pose_tracking.core.frame import NANOSECONDS, Frame
 from hand_pose_tracking.core.labelled import LabelledFrame
 from hand_pose_tracking.core.skeleton import MEDIAPIPE
 from hand_pose_tracking.hands.hand import Hand
-from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame, Recording
 from hand_pose_tracking.recordings.messages import bag_messages
+from hand_pose_tracking.recordings.recording import Recording
 from hand_pose_tracking.recordings.writers import mcap_writer
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from hand_pose_tracking.body.estimator import Body
 from hand_pose_tracking.body.tracker import BodyTracker
+from hand_pose_tracking.core.frame import NANOSECONDS, Frame
 from hand_pose_tracking.hands.hand import Hand
 from hand_pose_tracking.hands.tracker import HandTracker
-from hand_pose_tracking.recordings.frame import NANOSECONDS, Frame
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ def track(
             complaint = None if any_hand else depth.complaint()
         if bodies and frame.rgb is not None:
             stamp = frame.colour_origin[0] / NANOSECONDS
-            if depth := frame.aligned_depth:
+            if frame.colour and (depth := frame.depth):
                 people = bodies.update(
                     frame.rgb, stamp, depth=depth.pixels, camera=depth.camera, unit=depth.unit
                 )

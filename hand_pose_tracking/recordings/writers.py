@@ -14,9 +14,9 @@ from mcap.writer import CompressionType, Writer
 
 from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.core.files import atomic
+from hand_pose_tracking.core.frame import Frame
 from hand_pose_tracking.core.skeleton import Skeleton
 from hand_pose_tracking.recordings.drawing import overlay
-from hand_pose_tracking.recordings.frame import Frame
 from hand_pose_tracking.recordings.messages import bag_messages, nanoseconds_of
 from hand_pose_tracking.recordings.results import Result
 from hand_pose_tracking.recordings.types import typestore

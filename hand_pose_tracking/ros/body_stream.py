@@ -9,10 +9,10 @@ from hand_pose_tracking.body.estimator import Body, BodyEstimator
 from hand_pose_tracking.body.lifting import flat
 from hand_pose_tracking.cameras import topics
 from hand_pose_tracking.cameras.image_messages import colour_pixels, view
+from hand_pose_tracking.core.frame import NANOSECONDS
 from hand_pose_tracking.core.images import same_shape
 from hand_pose_tracking.core.skeleton import UPPER_BODY
 from hand_pose_tracking.recordings.drawing import SHOWN_FROM
-from hand_pose_tracking.recordings.frame import NANOSECONDS
 from hand_pose_tracking.recordings.messages import nanoseconds_of
 from hand_pose_tracking.ros.debug_image import DebugImage
 from hand_pose_tracking.ros.inputs import CameraInput, Matched

@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import Any
 
+from hand_pose_tracking.core.frame import NANOSECONDS
 from hand_pose_tracking.hands.track import HandEstimator
-from hand_pose_tracking.recordings.frame import NANOSECONDS
 from hand_pose_tracking.recordings.messages import nanoseconds_of
 from hand_pose_tracking.ros.debug_image import DebugImage
 from hand_pose_tracking.ros.inputs import Matched

@@ -10,8 +10,8 @@ from geometry_msgs.msg import Vector3
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
+from hand_pose_tracking.core.frame import NANOSECONDS
 from hand_pose_tracking.core.skeleton import PART_COLOURS, Skeleton
-from hand_pose_tracking.recordings.frame import NANOSECONDS
 from hand_pose_tracking.ros.convert import messages
 from hand_pose_tracking.ros.node import StreamNode
 

@@ -17,9 +17,9 @@ from rclpy.executors import ExternalShutdownException
 from rclpy.lifecycle import LifecycleNode, State, TransitionCallbackReturn
 from rclpy.signals import SignalHandlerOptions
 
+from hand_pose_tracking.cameras.settings import LENSES, CameraSettings
 from hand_pose_tracking.core.errors import InputError, unknown
 from hand_pose_tracking.inference.runner import pick_device
-from hand_pose_tracking.recordings.frame import LENSES, CameraSettings
 from hand_pose_tracking.ros.environment import use_profile
 from hand_pose_tracking.ros.executor import FrameExecutor
 from hand_pose_tracking.ros.health import Health

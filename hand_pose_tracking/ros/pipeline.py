@@ -18,7 +18,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from hand_pose_tracking.core.errors import InputError
-from hand_pose_tracking.recordings.frame import Frame
+from hand_pose_tracking.core.frame import Frame
 from hand_pose_tracking.recordings.messages import nanoseconds_of
 from hand_pose_tracking.ros.convert import kind
 from hand_pose_tracking.ros.environment import keep_private, use_profile

@@ -10,7 +10,8 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image
 
 from hand_pose_tracking.core.clock import LONGEST_GAP, USUAL_INTERVAL
-from hand_pose_tracking.recordings.frame import Frame, Recording
+from hand_pose_tracking.core.frame import Frame
+from hand_pose_tracking.recordings.recording import Recording
 from hand_pose_tracking.ros.convert import messages
 from hand_pose_tracking.ros.environment import use_profile
 

@@ -7,9 +7,9 @@ from hand_pose_tracking.body.motion import MotionMeter
 from hand_pose_tracking.cameras.image_messages import colour_pixels, depth_pixels
 from hand_pose_tracking.cameras.topics import IMAGE
 from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.frame import NANOSECONDS
 from hand_pose_tracking.hands.detect.finder import HandFinder
 from hand_pose_tracking.inference.weights import open_weights
-from hand_pose_tracking.recordings.frame import NANOSECONDS
 from hand_pose_tracking.recordings.messages import nanoseconds_of
 from hand_pose_tracking.ros.inputs import CameraInput
 from hand_pose_tracking.ros.node import Stream, StreamNode, run

@@ -3,8 +3,8 @@ import threading
 import pytest
 
 from hand_pose_tracking import InputError
+from hand_pose_tracking.core.frame import Frame
 from hand_pose_tracking.recordings.ahead import FRAMES_AHEAD, read_ahead
-from hand_pose_tracking.recordings.frame import Frame
 
 
 def test_frames_come_in_order_and_then_the_error():

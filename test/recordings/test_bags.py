@@ -134,7 +134,7 @@ def test_depth_and_late_colour_of_one_moment_are_one_frame(tmp_path):
         for n in (1, 2, 3)
     ]
     frames = read(write_mcap(tmp_path / "both.mcap", [*contents(range(3)), *colours]))
-    assert [(bool(f.depth), f.rgb is not None, bool(f.aligned_depth)) for f in frames] == [
+    assert [(bool(f.depth), f.rgb is not None, bool(f.colour)) for f in frames] == [
         (1, 0, 0),
         (1, 1, 1),
         (1, 1, 1),

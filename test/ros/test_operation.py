@@ -13,9 +13,9 @@ from sensor_msgs.msg import CompressedImage, Image
 from support import depth_message, error_mm, follow, staged
 
 from hand_pose_tracking import BodyTracker
+from hand_pose_tracking.core.frame import Frame
 from hand_pose_tracking.core.settings import read_yaml
 from hand_pose_tracking.inference.weights import shipped
-from hand_pose_tracking.recordings.frame import Frame
 from hand_pose_tracking.recordings.messages import array_of, hands_of
 from hand_pose_tracking.recordings.rendered import frame_of
 from hand_pose_tracking.recordings.video import video_frames

@@ -4,7 +4,7 @@ import pytest
 from hand_pose_tracking import Camera, InputError
 from hand_pose_tracking.cameras import topics
 from hand_pose_tracking.cameras.calibration import Calibration, read_calibration
-from hand_pose_tracking.recordings.frame import CameraSettings
+from hand_pose_tracking.cameras.settings import CameraSettings
 
 ECHO = """height: 480
 width: 640
