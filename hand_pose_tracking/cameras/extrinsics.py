@@ -18,6 +18,13 @@ def matrix_of(transform: Any) -> np.ndarray:
     return matrix
 
 
+def pose_of(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Position and quaternion (x, y, z, w) of a (4, 4) transform."""
+    from scipy.spatial.transform import Rotation  # slow to import
+
+    return matrix[:3, 3], Rotation.from_matrix(matrix[:3, :3]).as_quat()
+
+
 class StaticTransforms:
     def __init__(self) -> None:
         self._parents: dict[str, tuple[str, np.ndarray]] = {}

@@ -1,11 +1,12 @@
 """Our results and images as messages, and back. One mapping serves rclpy and bags."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from hand_pose_tracking.body.estimator import Body
+from hand_pose_tracking.cameras.extrinsics import STATIC_TOPIC, TF_MESSAGE, pose_of
 from hand_pose_tracking.core.camera import Camera
 from hand_pose_tracking.core.errors import unknown
 from hand_pose_tracking.core.frame import NANOSECONDS, Frame
@@ -39,10 +40,9 @@ class Messages:
         )
 
     def _hand(self, hand: Hand) -> Any:
-        x, y, z, w = hand.orientation.tolist()
         palm = self.kind("geometry_msgs/msg/Pose")(
             position=self.points(hand.position[None])[0],
-            orientation=self.kind("geometry_msgs/msg/Quaternion")(x=x, y=y, z=z, w=w),
+            orientation=self._quaternion(hand.orientation),
         )
         return self.kind("hand_pose_tracking/msg/Hand")(
             id=hand.id,
@@ -53,6 +53,35 @@ class Messages:
             palm=palm,
             pinch=hand.pinch,
             grab=hand.grab,
+        )
+
+    def _quaternion(self, orientation: np.ndarray) -> Any:
+        x, y, z, w = orientation.tolist()
+        return self.kind("geometry_msgs/msg/Quaternion")(x=x, y=y, z=z, w=w)
+
+    def transforms(self, header: Any, frames: Iterable[tuple[str, np.ndarray, np.ndarray]]) -> Any:
+        """Of each frame's name, position and quaternion in the header's frame."""
+        stamped = []
+        for name, position, orientation in frames:
+            x, y, z = position.tolist()
+            transform = self.kind("geometry_msgs/msg/Transform")(
+                translation=self.kind("geometry_msgs/msg/Vector3")(x=x, y=y, z=z),
+                rotation=self._quaternion(orientation),
+            )
+            stamped.append(
+                self.kind("geometry_msgs/msg/TransformStamped")(
+                    header=header, child_frame_id=name, transform=transform
+                )
+            )
+        return self.kind(TF_MESSAGE)(transforms=stamped)
+
+    def joint_state(self, header: Any, positions: Mapping[str, float]) -> Any:
+        return self.kind("sensor_msgs/msg/JointState")(
+            header=header,
+            name=list(positions),
+            position=self.numbers(np.array(list(positions.values()), float)),
+            velocity=self.numbers(np.zeros(0)),
+            effort=self.numbers(np.zeros(0)),
         )
 
     def bodies(self, header: Any, bodies: Iterable[Body]) -> Any:
@@ -90,12 +119,18 @@ class Messages:
     def camera(self, frame: Frame) -> dict[str, Any]:
         """What a camera publishes for a frame, by topic."""
         header, published = self.header(frame.nanoseconds, frame.frame_id), {}
+        if frame.depth_to_colour is not None:
+            colour = (frame.colour_origin[1], *pose_of(np.linalg.inv(frame.depth_to_colour)))
+            published[STATIC_TOPIC] = self.transforms(header, [colour])
         if depth := frame.depth:
             size = depth.pixels.shape[::-1]
             published["depth/camera_info"] = self.camera_info(header, depth.camera, *size)
             published["depth/image"] = self.depth(header, depth)
         if frame.rgb is not None:
             header = self.header(*frame.colour_origin)
+            if lens := frame.colour_camera:
+                size = frame.rgb.shape[1::-1]
+                published["color/camera_info"] = self.camera_info(header, lens, *size)
             published["color/image"] = self.image(header, frame.rgb, "rgb8")
         return published
 

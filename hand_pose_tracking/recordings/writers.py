@@ -46,7 +46,8 @@ def mcap_writer(path: Path) -> Iterator[Callable[[str, Any], None]]:
         writer.start("ros2", "hand_pose_tracking")
 
         def write(topic: str, message: Any) -> None:
-            kind, stamp = message.__msgtype__, nanoseconds_of(message)
+            kind = message.__msgtype__
+            stamp = nanoseconds_of(getattr(message, "transforms", [message])[0])
             if topic not in channels:
                 definition = store.generate_msgdef(kind, ros_version=2)[0].encode()
                 schema = writer.register_schema(kind, "ros2msg", definition)
@@ -66,7 +67,7 @@ def write_frames(path: Path, frames: Iterable[Frame]) -> None:
     with mcap_writer(path) as write:
         for frame in frames:
             for topic, message in messages.camera(frame).items():
-                write(f"/{topic}", message)
+                write(f"/{topic.lstrip('/')}", message)
 
 
 def _jsonl(path: Path, results: Iterable[Result], skeleton: Skeleton) -> None:
