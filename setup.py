@@ -26,7 +26,7 @@ setup(
     ],
     install_requires=Path("requirements.txt").read_text().splitlines(),
     extras_require={
-        "train": ["torch>=2.9", "huggingface_hub", "onnx", "onnxscript", "tensorboard"]
+        "train": ["torch>=2.9", "huggingface_hub", "onnx", "onnxscript", "tensorboard", "tflite"]
     },
     entry_points={"console_scripts": [f"hand-pose = {NAME}.cli.main:main"]},
 )

@@ -1,0 +1,3 @@
+# The depth image's stamp and frame.
+std_msgs/Header header
+HandCandidate[] candidates
