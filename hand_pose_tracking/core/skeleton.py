@@ -39,6 +39,12 @@ class Skeleton:
         return (*chains, *((self.root, j) for j in range(len(self.joints)) if j not in on_chains))
 
     @cached_property
+    def landmarks(self) -> list[int] | None:
+        """The joints in MediaPipe's order, or None if some of those are missing."""
+        order = [self.root, *(joint for finger in self.fingers for joint in finger)]
+        return order if len(order) == 21 else None
+
+    @cached_property
     def parts(self) -> tuple[str, ...]:
         """Each joint's finger or side, or else "palm"."""
         prefixes = (name.split("_")[0] for name in self.joints)

@@ -13,17 +13,14 @@ from hand_pose_tracking.core.skeleton import MEDIAPIPE
 from hand_pose_tracking.datasets.published import NYU_CAMERA, in_metres
 from hand_pose_tracking.datasets.webxr import read_webxr_hand
 from hand_pose_tracking.hands.anatomy import is_right
+from hand_pose_tracking.kinematics.inverse import imitate
 from hand_pose_tracking.synthetic import person, raster, room
 from hand_pose_tracking.synthetic.generate import photograph
-from hand_pose_tracking.synthetic.rig import DIGITS, HandRig, random_rigs
+from hand_pose_tracking.synthetic.rig import random_rigs
 from hand_pose_tracking.synthetic.scene import Scene
 from hand_pose_tracking.synthetic.sensor import TYPICAL
 
 NYU_AS_MEDIAPIPE = [35, *(tip + step for tip in (24, 18, 12, 6, 0) for step in (5, 3, 1, 0))]
-PALM = [0, 5, 9, 13, 17]
-# Degrees, in the order of a digit's angles: least, usual, most.
-THUMB_ANGLES = [(-120, 0, 5, -80, -20, -25), (-45, 0, 40, -45, 10, 10), (10, 0, 80, -10, 70, 90)]
-FINGER_ANGLES = [(0, -35, -35, 0, -10, -10), (0, 15, 0, 0, 15, 10), (0, 100, 35, 0, 115, 90)]
 
 
 def nyu_poses(folder: Path) -> np.ndarray:
@@ -35,33 +32,6 @@ def nyu_poses(folder: Path) -> np.ndarray:
     return in_metres(np.stack(columns, axis=-1), NYU_CAMERA)
 
 
-def fit(rig: HandRig, poses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The placements (N, 4, 4) and angles that lay a rig's palm and bones along a right hand's."""
-    own, wanted = rig.joints[PALM], poses[:, PALM]
-    u, _, vt = np.linalg.svd(
-        (wanted - wanted.mean(1, keepdims=True)).swapaxes(1, 2) @ (own - own.mean(0))
-    )
-    u[..., 2] *= np.linalg.det(u @ vt)[:, None]
-    rotation = u @ vt
-    lengths = np.linalg.norm(np.diff(rig.joints[DIGITS], axis=1), axis=2, keepdims=True)
-    bones = unit(np.diff(poses[:, DIGITS], axis=2)) @ rotation[:, None] * lengths
-    target = (rig.joints[DIGITS[:, :1]] + np.cumsum(bones, axis=2)).reshape(-1, 5, 9)
-
-    def reached(angles: np.ndarray) -> np.ndarray:
-        return rig.digits(angles)[0][:, :, 1:].reshape(-1, 5, 9)
-
-    least, usual, most = np.radians([THUMB_ANGLES, *[FINGER_ANGLES] * 4]).swapaxes(0, 1)
-    angles = np.tile(usual, (len(poses), 1, 1))
-    for _ in range(10):  # damped Gauss-Newton
-        now = reached(angles)
-        slopes = np.stack([reached(angles + 1e-4 * step) - now for step in np.eye(6)], 2) / 1e-4
-        slopes *= (most > least)[..., None]
-        normal = slopes @ slopes.swapaxes(2, 3) + 2e-4 * np.eye(6)
-        step = np.linalg.solve(normal, slopes @ (target - now)[..., None])[..., 0]
-        angles = np.clip(angles + step.clip(-0.6, 0.6), least, most)
-    return affine(rotation, wanted.mean(1) - rotation @ own.mean(0)), angles
-
-
 def rendered_motion(folder: Path, frames: int | None = None) -> Iterator[LabelledFrame]:
     """`folder` holds `nyu` and `webxr_hand`. Whole frames, with an arm, a body and sensor noise."""
     rig, poses = read_webxr_hand(folder / "webxr_hand" / "right.glb"), nyu_poses(folder)
@@ -70,7 +40,7 @@ def rendered_motion(folder: Path, frames: int | None = None) -> Iterator[Labelle
     rng = np.random.default_rng(0)
     body = random_rigs(rng)[1]
     shoulder = np.median(poses[:, 0], axis=0) + np.array([0, 0.02, 0.42])
-    placement, angles = fit(rig, poses[:frames])
+    placement, angles = imitate(rig.joints, poses[:frames])
     hand = placement[:, :3, :3]
     from_elbow = unit(placement[:, :3, 3] - shoulder - (0, 0.22, -0.17))
     forearm = axes_along(from_elbow + hand[..., 1], hand[..., 0])

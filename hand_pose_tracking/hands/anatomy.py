@@ -42,19 +42,28 @@ def _quaternion(rotation: list[tuple[float, float, float]]) -> list[float]:
     return [part / math.copysign(length, row[3]) for part in row]
 
 
-def pinch(joints: np.ndarray, skeleton: Skeleton) -> float:
-    """1 with the tips of thumb and index finger together, 0 from 8 cm apart."""
-    gap = math.dist(joints[skeleton.fingers[0][-1]], joints[skeleton.fingers[1][-1]])
-    return _ramp(gap, zero=0.08, one=0.02)
-
-
-def grab(joints: np.ndarray, skeleton: Skeleton) -> float:
-    """1 for a fist, 0 for four straight fingers."""
-    points, reach = joints.tolist(), 0.0
+def extensions(points: list[list[float]], skeleton: Skeleton) -> list[float]:
+    """How far each of the four fingers reaches beyond its base: 1 straight, about 0 curled."""
+    root, shares = points[skeleton.root], []
     for finger in skeleton.fingers[1:]:
-        chain = [points[joint] for joint in (skeleton.root, *finger)]
-        reach += math.dist(chain[0], chain[-1]) / (sum(map(math.dist, chain, chain[1:])) + 1e-9)
-    return _ramp(reach / 4, zero=0.95, one=0.5)
+        chain = [points[joint] for joint in finger]
+        length = sum(map(math.dist, chain, chain[1:])) + 1e-9
+        shares.append((math.dist(root, chain[-1]) - math.dist(root, chain[0])) / length)
+    return shares
+
+
+def pinch_and_grab(joints: np.ndarray, skeleton: Skeleton) -> tuple[float, float]:
+    """From 0 to 1: thumb and index tip meet; all four fingers are closed. Never both."""
+    points = joints.tolist()
+    index, middle, ring, _ = shares = extensions(points, skeleton)
+    gap = math.dist(points[skeleton.fingers[0][-1]], points[skeleton.fingers[1][-1]])
+    # In a fist the tips are close too, but the index finger is tucked in with the others.
+    fist = min(
+        _ramp(max(index, middle, ring), zero=0.5, one=0.3),
+        _ramp(index - (middle + ring) / 2, zero=0.35, one=0.2),
+    )
+    pinch = _ramp(gap, zero=0.08, one=0.02) * (1 - fist)
+    return pinch, min(_ramp(max(shares), zero=0.85, one=0.25), 1 - pinch)
 
 
 def _ramp(value: float, *, zero: float, one: float) -> float:

@@ -1,8 +1,4 @@
-"""Skinned meshes and the hand's kinematics.
-
-A right hand's frame has its origin at the wrist, y towards the fingers and z out of the back of the
-hand, so the thumb lies at negative x. Every bone's frame is the same: y along it, bending to -z.
-"""
+"""Skinned meshes, moved by the hand's kinematics and in its frame."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -10,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from hand_pose_tracking.core.geometry import affine, apply, axes_along, turn
+from hand_pose_tracking.core.geometry import affine, apply, axes_along
+from hand_pose_tracking.kinematics.hand import (
+    DIGITS,
+    forward,
+    lengths_of,
+)
 
 RIG_FILE = Path(__file__).with_name("rig.npz")
-DIGITS = np.arange(1, 21).reshape(5, 4)
-"""The joints of each digit, thumb first."""
-ROLL, FLEX, SPREAD, TWIST, MIDDLE, END = range(6)
-"""A digit's angles: four at its base, applied in this order, then its two hinges."""
 
 
 @dataclass(frozen=True)
@@ -41,17 +38,7 @@ class HandRig:
     def digits(self, angles: np.ndarray, which: slice = np.s_[:]) -> tuple[np.ndarray, np.ndarray]:
         """Joints (..., D, 4, 3) and bone axes (..., D, 3, 3, 3) for angles (..., D, 6)."""
         rest = self.joints[DIGITS[which]]
-        lengths = np.linalg.norm(np.diff(rest, axis=1), axis=-1, keepdims=True)
-        base = (
-            turn(1, angles[..., ROLL])
-            @ turn(0, -angles[..., FLEX])
-            @ turn(2, angles[..., SPREAD])
-            @ turn(1, angles[..., TWIST])
-        )
-        bends = np.cumsum(angles[..., TWIST:] * (0, 1, 1), axis=-1)
-        axes = base[..., None, :, :] @ turn(0, -bends)
-        steps = np.cumsum(axes[..., 1] * lengths, axis=-2)
-        return rest[:, :1] + np.concatenate([0 * steps[..., :1, :], steps], axis=-2), axes
+        return forward(rest[:, 0], lengths_of(rest), angles)
 
     def pose(self, angles: np.ndarray, wrist: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Joints (T, 21, 3) and bone transforms (T, 17, 4, 4), in the hand's frame.

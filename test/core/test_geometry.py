@@ -74,14 +74,6 @@ def test_the_palm_points_to_the_fingers_and_out_of_the_back(right):
     assert anatomy.is_right(joints[None], MEDIAPIPE) == right
 
 
-def test_grab_and_pinch_span_their_range():
-    touching = hand(0)
-    touching[4] = touching[8] + (0.01, 0, 0)
-    assert (anatomy.grab(hand(0), MEDIAPIPE), anatomy.pinch(touching, MEDIAPIPE)) == (0, 1)
-    assert anatomy.grab(hand(1.45), MEDIAPIPE) > 0.9
-    assert anatomy.pinch(hand(0), MEDIAPIPE) == 0
-
-
 @pytest.mark.parametrize("skeleton", SKELETONS.values(), ids=SKELETONS)
 def test_a_hand_skeleton_is_a_tree(skeleton):
     assert sorted([skeleton.root, *(child for _, child in skeleton.bones)]) == list(

@@ -1,0 +1,1 @@
+"""From a tracked hand to a robot: URDFs, retargeting and teleoperation."""
