@@ -23,74 +23,74 @@
   <joint name="wrist" type="fixed">
     <parent link="right_palm" />
     <child link="right_wrist" />
-    <origin xyz="-0.040234 0 0" rpy="0.02436 -0.00624 -1.471837" />
+    <origin xyz="-0.042246 0 0" rpy="0.02436 -0.00624 -1.471837" />
   </joint>
   <link name="right_wrist">
     <visual>
-      <origin xyz="-0.00985 0.0106 -0.0016" rpy="0 1.680922 2.319536" />
+      <origin xyz="-0.010342 0.01113 -0.00168" rpy="0 1.680922 2.319536" />
       <geometry>
-        <cylinder length="0.029116" radius="0.008" />
+        <cylinder length="0.030572" radius="0.008" />
       </geometry>
       <material name="palm" />
     </visual>
     <visual>
-      <origin xyz="-0.0197 0.0212 -0.0032" rpy="0 1.680922 2.319536" />
-      <geometry>
-        <sphere radius="0.008" />
-      </geometry>
-      <material name="palm" />
-    </visual>
-    <visual>
-      <origin xyz="-0.0132 0.0431 -0.0021" rpy="0 1.617351 1.86799" />
-      <geometry>
-        <cylinder length="0.09025" radius="0.008" />
-      </geometry>
-      <material name="palm" />
-    </visual>
-    <visual>
-      <origin xyz="-0.0264 0.0862 -0.0042" rpy="0 1.617351 1.86799" />
+      <origin xyz="-0.020685 0.02226 -0.00336" rpy="0 1.680922 2.319536" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
       <material name="palm" />
     </visual>
     <visual>
-      <origin xyz="0 0.0426 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="-0.01386 0.045255 -0.002205" rpy="0 1.617351 1.86799" />
       <geometry>
-        <cylinder length="0.0852" radius="0.008" />
+        <cylinder length="0.094762" radius="0.008" />
       </geometry>
       <material name="palm" />
     </visual>
     <visual>
-      <origin xyz="0 0.0852 0" rpy="0 1.570796 1.570796" />
-      <geometry>
-        <sphere radius="0.008" />
-      </geometry>
-      <material name="palm" />
-    </visual>
-    <visual>
-      <origin xyz="0.0099 0.0396 0.0002" rpy="0 1.565897 1.325818" />
-      <geometry>
-        <cylinder length="0.081638" radius="0.008" />
-      </geometry>
-      <material name="palm" />
-    </visual>
-    <visual>
-      <origin xyz="0.0198 0.0792 0.0004" rpy="0 1.565897 1.325818" />
+      <origin xyz="-0.02772 0.09051 -0.00441" rpy="0 1.617351 1.86799" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
       <material name="palm" />
     </visual>
     <visual>
-      <origin xyz="0.0192 0.0348 -0.0021" rpy="0 1.623584 1.06663" />
+      <origin xyz="0 0.04473 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.079601" radius="0.008" />
+        <cylinder length="0.08946" radius="0.008" />
       </geometry>
       <material name="palm" />
     </visual>
     <visual>
-      <origin xyz="0.0384 0.0696 -0.0042" rpy="0 1.623584 1.06663" />
+      <origin xyz="0 0.08946 0" rpy="0 1.570796 1.570796" />
+      <geometry>
+        <sphere radius="0.008" />
+      </geometry>
+      <material name="palm" />
+    </visual>
+    <visual>
+      <origin xyz="0.010395 0.04158 0.00021" rpy="0 1.565897 1.325818" />
+      <geometry>
+        <cylinder length="0.08572" radius="0.008" />
+      </geometry>
+      <material name="palm" />
+    </visual>
+    <visual>
+      <origin xyz="0.02079 0.08316 0.00042" rpy="0 1.565897 1.325818" />
+      <geometry>
+        <sphere radius="0.008" />
+      </geometry>
+      <material name="palm" />
+    </visual>
+    <visual>
+      <origin xyz="0.02016 0.03654 -0.002205" rpy="0 1.623584 1.06663" />
+      <geometry>
+        <cylinder length="0.083581" radius="0.008" />
+      </geometry>
+      <material name="palm" />
+    </visual>
+    <visual>
+      <origin xyz="0.04032 0.07308 -0.00441" rpy="0 1.623584 1.06663" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -100,7 +100,7 @@
   <joint name="thumb_cmc_roll" type="revolute">
     <parent link="right_wrist" />
     <child link="right_thumb_cmc_roll_link" />
-    <origin xyz="-0.0197 0.0212 -0.0032" />
+    <origin xyz="-0.020685 0.02226 -0.00336" />
     <axis xyz="0 1 0" />
     <limit lower="-2.094396" upper="0.174534" effort="1" velocity="20" />
   </joint>
@@ -122,14 +122,14 @@
   </joint>
   <link name="right_thumb_cmc_twist_link">
     <visual>
-      <origin xyz="0 0.01905 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.020002 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0381" radius="0.008" />
+        <cylinder length="0.040005" radius="0.008" />
       </geometry>
       <material name="thumb" />
     </visual>
     <visual>
-      <origin xyz="0 0.0381 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.040005 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -139,20 +139,20 @@
   <joint name="thumb_mcp" type="revolute">
     <parent link="right_thumb_cmc_twist_link" />
     <child link="right_thumb_mcp_link" />
-    <origin xyz="0 0.0381 0" />
+    <origin xyz="0 0.040005 0" />
     <axis xyz="-1 0 0" />
     <limit lower="-0.349067" upper="1.221731" effort="1" velocity="20" />
   </joint>
   <link name="right_thumb_mcp_link">
     <visual>
-      <origin xyz="0 0.01955 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.020528 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0391" radius="0.008" />
+        <cylinder length="0.041055" radius="0.008" />
       </geometry>
       <material name="thumb" />
     </visual>
     <visual>
-      <origin xyz="0 0.0391 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.041055 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -162,20 +162,20 @@
   <joint name="thumb_ip" type="revolute">
     <parent link="right_thumb_mcp_link" />
     <child link="right_thumb_ip_link" />
-    <origin xyz="0 0.0391 0" />
+    <origin xyz="0 0.041055 0" />
     <axis xyz="-1 0 0" />
     <limit lower="-0.436333" upper="1.570797" effort="1" velocity="20" />
   </joint>
   <link name="right_thumb_ip_link">
     <visual>
-      <origin xyz="0 0.0133 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.013965 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0266" radius="0.008" />
+        <cylinder length="0.02793" radius="0.008" />
       </geometry>
       <material name="thumb" />
     </visual>
     <visual>
-      <origin xyz="0 0.0266 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.02793 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -185,13 +185,13 @@
   <joint name="thumb_end" type="fixed">
     <parent link="right_thumb_ip_link" />
     <child link="right_thumb_tip" />
-    <origin xyz="0 0.0266 0" />
+    <origin xyz="0 0.02793 0" />
   </joint>
   <link name="right_thumb_tip" />
   <joint name="index_mcp_flex" type="revolute">
     <parent link="right_wrist" />
     <child link="right_index_mcp_flex_link" />
-    <origin xyz="-0.0264 0.0862 -0.0042" />
+    <origin xyz="-0.02772 0.09051 -0.00441" />
     <axis xyz="-1 0 0" />
     <limit lower="-0.610866" upper="1.74533" effort="1" velocity="20" />
   </joint>
@@ -205,14 +205,14 @@
   </joint>
   <link name="right_index_mcp_spread_link">
     <visual>
-      <origin xyz="0 0.0189 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.019845 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0378" radius="0.008" />
+        <cylinder length="0.03969" radius="0.008" />
       </geometry>
       <material name="index" />
     </visual>
     <visual>
-      <origin xyz="0 0.0378 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.03969 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -222,20 +222,20 @@
   <joint name="index_pip" type="revolute">
     <parent link="right_index_mcp_spread_link" />
     <child link="right_index_pip_link" />
-    <origin xyz="0 0.0378 0" />
+    <origin xyz="0 0.03969 0" />
     <axis xyz="-1 0 0" />
     <limit lower="-0.174534" upper="2.00713" effort="1" velocity="20" />
   </joint>
   <link name="right_index_pip_link">
     <visual>
-      <origin xyz="0 0.0128 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.01344 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0256" radius="0.008" />
+        <cylinder length="0.02688" radius="0.008" />
       </geometry>
       <material name="index" />
     </visual>
     <visual>
-      <origin xyz="0 0.0256 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.02688 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -245,20 +245,20 @@
   <joint name="index_dip" type="revolute">
     <parent link="right_index_pip_link" />
     <child link="right_index_dip_link" />
-    <origin xyz="0 0.0256 0" />
+    <origin xyz="0 0.02688 0" />
     <axis xyz="-1 0 0" />
     <limit lower="-0.174534" upper="1.570797" effort="1" velocity="20" />
   </joint>
   <link name="right_index_dip_link">
     <visual>
-      <origin xyz="0 0.01195 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.012547 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0239" radius="0.008" />
+        <cylinder length="0.025095" radius="0.008" />
       </geometry>
       <material name="index" />
     </visual>
     <visual>
-      <origin xyz="0 0.0239 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.025095 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -268,13 +268,13 @@
   <joint name="index_end" type="fixed">
     <parent link="right_index_dip_link" />
     <child link="right_index_tip" />
-    <origin xyz="0 0.0239 0" />
+    <origin xyz="0 0.025095 0" />
   </joint>
   <link name="right_index_tip" />
   <joint name="middle_mcp_flex" type="revolute">
     <parent link="right_wrist" />
     <child link="right_middle_mcp_flex_link" />
-    <origin xyz="0 0.0852 0" />
+    <origin xyz="0 0.08946 0" />
     <axis xyz="-1 0 0" />
     <limit lower="-0.610866" upper="1.74533" effort="1" velocity="20" />
   </joint>
@@ -288,14 +288,14 @@
   </joint>
   <link name="right_middle_mcp_spread_link">
     <visual>
-      <origin xyz="0 0.02225 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.023362 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0445" radius="0.008" />
+        <cylinder length="0.046725" radius="0.008" />
       </geometry>
       <material name="middle" />
     </visual>
     <visual>
-      <origin xyz="0 0.0445 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.046725 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -305,20 +305,20 @@
   <joint name="middle_pip" type="revolute">
     <parent link="right_middle_mcp_spread_link" />
     <child link="right_middle_pip_link" />
-    <origin xyz="0 0.0445 0" />
+    <origin xyz="0 0.046725 0" />
     <axis xyz="-1 0 0" />
     <limit lower="-0.174534" upper="2.00713" effort="1" velocity="20" />
   </joint>
   <link name="right_middle_pip_link">
     <visual>
-      <origin xyz="0 0.01495 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.015698 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0299" radius="0.008" />
+        <cylinder length="0.031395" radius="0.008" />
       </geometry>
       <material name="middle" />
     </visual>
     <visual>
-      <origin xyz="0 0.0299 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.031395 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -328,20 +328,20 @@
   <joint name="middle_dip" type="revolute">
     <parent link="right_middle_pip_link" />
     <child link="right_middle_dip_link" />
-    <origin xyz="0 0.0299 0" />
+    <origin xyz="0 0.031395 0" />
     <axis xyz="-1 0 0" />
     <limit lower="-0.174534" upper="1.570797" effort="1" velocity="20" />
   </joint>
   <link name="right_middle_dip_link">
     <visual>
-      <origin xyz="0 0.0117 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.012285 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0234" radius="0.008" />
+        <cylinder length="0.02457" radius="0.008" />
       </geometry>
       <material name="middle" />
     </visual>
     <visual>
-      <origin xyz="0 0.0234 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.02457 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -351,13 +351,13 @@
   <joint name="middle_end" type="fixed">
     <parent link="right_middle_dip_link" />
     <child link="right_middle_tip" />
-    <origin xyz="0 0.0234 0" />
+    <origin xyz="0 0.02457 0" />
   </joint>
   <link name="right_middle_tip" />
   <joint name="ring_mcp_flex" type="revolute">
     <parent link="right_wrist" />
     <child link="right_ring_mcp_flex_link" />
-    <origin xyz="0.0198 0.0792 0.0004" />
+    <origin xyz="0.02079 0.08316 0.00042" />
     <axis xyz="-1 0 0" />
     <limit lower="-0.610866" upper="1.74533" effort="1" velocity="20" />
   </joint>
@@ -371,14 +371,14 @@
   </joint>
   <link name="right_ring_mcp_spread_link">
     <visual>
-      <origin xyz="0 0.02045 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.021472 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0409" radius="0.008" />
+        <cylinder length="0.042945" radius="0.008" />
       </geometry>
       <material name="ring" />
     </visual>
     <visual>
-      <origin xyz="0 0.0409 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.042945 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -388,20 +388,20 @@
   <joint name="ring_pip" type="revolute">
     <parent link="right_ring_mcp_spread_link" />
     <child link="right_ring_pip_link" />
-    <origin xyz="0 0.0409 0" />
+    <origin xyz="0 0.042945 0" />
     <axis xyz="-1 0 0" />
     <limit lower="-0.174534" upper="2.00713" effort="1" velocity="20" />
   </joint>
   <link name="right_ring_pip_link">
     <visual>
-      <origin xyz="0 0.01255 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.013178 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0251" radius="0.008" />
+        <cylinder length="0.026355" radius="0.008" />
       </geometry>
       <material name="ring" />
     </visual>
     <visual>
-      <origin xyz="0 0.0251 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.026355 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -411,20 +411,20 @@
   <joint name="ring_dip" type="revolute">
     <parent link="right_ring_pip_link" />
     <child link="right_ring_dip_link" />
-    <origin xyz="0 0.0251 0" />
+    <origin xyz="0 0.026355 0" />
     <axis xyz="-1 0 0" />
     <limit lower="-0.174534" upper="1.570797" effort="1" velocity="20" />
   </joint>
   <link name="right_ring_dip_link">
     <visual>
-      <origin xyz="0 0.0121 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.012705 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0242" radius="0.008" />
+        <cylinder length="0.02541" radius="0.008" />
       </geometry>
       <material name="ring" />
     </visual>
     <visual>
-      <origin xyz="0 0.0242 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.02541 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -434,13 +434,13 @@
   <joint name="ring_end" type="fixed">
     <parent link="right_ring_dip_link" />
     <child link="right_ring_tip" />
-    <origin xyz="0 0.0242 0" />
+    <origin xyz="0 0.02541 0" />
   </joint>
   <link name="right_ring_tip" />
   <joint name="little_mcp_flex" type="revolute">
     <parent link="right_wrist" />
     <child link="right_little_mcp_flex_link" />
-    <origin xyz="0.0384 0.0696 -0.0042" />
+    <origin xyz="0.04032 0.07308 -0.00441" />
     <axis xyz="-1 0 0" />
     <limit lower="-0.610866" upper="1.74533" effort="1" velocity="20" />
   </joint>
@@ -454,14 +454,14 @@
   </joint>
   <link name="right_little_mcp_spread_link">
     <visual>
-      <origin xyz="0 0.0158 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.01659 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0316" radius="0.008" />
+        <cylinder length="0.03318" radius="0.008" />
       </geometry>
       <material name="little" />
     </visual>
     <visual>
-      <origin xyz="0 0.0316 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.03318 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -471,20 +471,20 @@
   <joint name="little_pip" type="revolute">
     <parent link="right_little_mcp_spread_link" />
     <child link="right_little_pip_link" />
-    <origin xyz="0 0.0316 0" />
+    <origin xyz="0 0.03318 0" />
     <axis xyz="-1 0 0" />
     <limit lower="-0.174534" upper="2.00713" effort="1" velocity="20" />
   </joint>
   <link name="right_little_pip_link">
     <visual>
-      <origin xyz="0 0.0084 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.00882 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0168" radius="0.008" />
+        <cylinder length="0.01764" radius="0.008" />
       </geometry>
       <material name="little" />
     </visual>
     <visual>
-      <origin xyz="0 0.0168 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.01764 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -494,20 +494,20 @@
   <joint name="little_dip" type="revolute">
     <parent link="right_little_pip_link" />
     <child link="right_little_dip_link" />
-    <origin xyz="0 0.0168 0" />
+    <origin xyz="0 0.01764 0" />
     <axis xyz="-1 0 0" />
     <limit lower="-0.174534" upper="1.570797" effort="1" velocity="20" />
   </joint>
   <link name="right_little_dip_link">
     <visual>
-      <origin xyz="0 0.0091 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.009555 0" rpy="0 1.570796 1.570796" />
       <geometry>
-        <cylinder length="0.0182" radius="0.008" />
+        <cylinder length="0.01911" radius="0.008" />
       </geometry>
       <material name="little" />
     </visual>
     <visual>
-      <origin xyz="0 0.0182 0" rpy="0 1.570796 1.570796" />
+      <origin xyz="0 0.01911 0" rpy="0 1.570796 1.570796" />
       <geometry>
         <sphere radius="0.008" />
       </geometry>
@@ -517,7 +517,7 @@
   <joint name="little_end" type="fixed">
     <parent link="right_little_dip_link" />
     <child link="right_little_tip" />
-    <origin xyz="0 0.0182 0" />
+    <origin xyz="0 0.01911 0" />
   </joint>
   <link name="right_little_tip" />
 </robot>

@@ -29,7 +29,8 @@ JOINT_NAMES = (
     *(f"{f}_{joint}" for f in FINGERS[1:] for joint in ("mcp_flex", "mcp_spread", "pip", "dip")),
 )
 
-AVERAGE_BASES = 1e-3 * np.array(
+_SCALE = 1.05e-3  # Enlarged to an adult's hand, 192 mm long.
+AVERAGE_BASES = _SCALE * np.array(
     [
         (-19.7, 21.2, -3.2),
         (-26.4, 86.2, -4.2),
@@ -38,7 +39,7 @@ AVERAGE_BASES = 1e-3 * np.array(
         (38.4, 69.6, -4.2),
     ]
 )
-AVERAGE_LENGTHS = 1e-3 * np.array(
+AVERAGE_LENGTHS = _SCALE * np.array(
     [
         (38.1, 39.1, 26.6),
         (37.8, 25.6, 23.9),
@@ -47,7 +48,7 @@ AVERAGE_LENGTHS = 1e-3 * np.array(
         (31.6, 16.8, 18.2),
     ]
 )
-"""The mean of the renderer's hands: where each digit starts, and its three bones."""
+"""The mean shape of the renderer's hands: where each digit starts, and its three bones."""
 
 
 def palm_frame(knuckles: np.ndarray) -> np.ndarray:

@@ -7,8 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from hand_pose_tracking.core.geometry import affine, apply, axes_along
-from hand_pose_tracking.kinematics.hand import (
+from hand_pose_tracking.kinematics.hand import (  # noqa: F401
     DIGITS,
+    END,
+    FLEX,
+    MIDDLE,
+    ROLL,
+    SPREAD,
+    TWIST,
     forward,
     lengths_of,
 )
