@@ -34,15 +34,21 @@ PRESETS = {
     "gazebo": Preset("/rgbd_camera/depth_image", "/rgbd_camera/image"),
 }
 _TRANSPORT = re.compile(r"/(compressed|compressedDepth|theora|zstd)$")
+_UNREADABLE = ("/theora", "/zstd")
+_EYE = "(left|right|stereo)(_raw)?(_gray)?"
+_USUAL = (
+    *(name.removeprefix("/camera") for p in PRESETS.values() for name in (p.depth, p.colour)),
+    "/rgb/color/rect/image",  # a ZED of any name, from its driver's 5.1 on
+    "/rgb/image_rect_color",  # and before
+)
 _NO_COLOUR = re.compile(r"infra|\bir\b|_ir\b|_ir_|confidence|disparity|debug_image$|/flow$")
 
 
 def looks_like_depth(topic: str) -> bool:
     """By the last two parts of its name: the rest may be a camera called `depth_cam`."""
     stream = "/".join(_TRANSPORT.sub("", topic).split("/")[-2:])
-    return (
-        bool(re.search(r"depth(?!_?(cam|sensor))|stereo/", stream)) and "rgb_to_depth" not in stream
-    )
+    named = re.search(r"depth(?!_?(cam|sensor))|stereo/(?!.*color)", stream)
+    return bool(named) and "rgb_to_depth" not in stream
 
 
 def looks_like_colour(topic: str) -> bool:
@@ -65,24 +71,14 @@ def aligned_topic(depth: str) -> str | None:
 
 def only_camera(topics: Collection[str], kind: str, option: str) -> str | None:
     """The best of one camera's topics; None if there are none. Several cameras are an error."""
-    known = [name for preset in PRESETS.values() for name in (preset.depth, preset.colour)]
-
-    def rank(topic: str) -> tuple[object, ...]:
-        plain = _TRANSPORT.sub("", topic)
-        preset = any(plain.endswith(name.removeprefix("/camera")) for name in known)
-        return (
-            not preset,
-            "_to_" in topic,
-            plain != topic,
-            "compressedDepth" not in topic,
-            len(topic),
-            topic,
+    readable = [topic for topic in topics if not topic.endswith(_UNREADABLE)]
+    if topics and not readable:
+        raise InputError(
+            f"The transport of {min(topics)} cannot be decoded. "
+            "Use raw images, `compressed` or `compressedDepth`."
         )
-
-    if kind == "colour":
-        topics = [topic for topic in topics if re.search("colou?r|rgb", topic)] or topics
     cameras: dict[str, str] = {}
-    for topic in sorted(topics, key=rank):
+    for topic in sorted(_colour_streams(readable) if kind == "colour" else readable, key=_rank):
         cameras.setdefault(_camera_of(topic), topic)
     if len(cameras) > 1:
         listed = ", ".join(sorted(cameras.values()))
@@ -90,10 +86,45 @@ def only_camera(topics: Collection[str], kind: str, option: str) -> str | None:
     return next(iter(cameras.values()), None)
 
 
+def colour_beside(depth: str, topics: Collection[str]) -> str | None:
+    """The best colour topic of the camera that has this depth topic."""
+    own = [
+        topic
+        for topic in topics
+        if looks_like_colour(topic)
+        and _camera_of(topic) == _camera_of(depth)
+        and not topic.endswith(_UNREADABLE)
+    ]
+    return min(_colour_streams(own), key=_rank, default=None)
+
+
+def _colour_streams(topics: list[str]) -> list[str]:
+    """Without the two eyes of a stereo camera that also names one stream `rgb`."""
+    topics = [topic for topic in topics if not topic.endswith("/compressedDepth")]
+    topics = [topic for topic in topics if re.search("colou?r|rgb", topic)] or topics
+    cameras = {topic.rpartition("/rgb/")[0] for topic in topics if "/rgb/" in topic}
+    return [
+        topic
+        for topic in topics
+        if not any(re.match(rf"{re.escape(camera)}/{_EYE}/", topic) for camera in cameras)
+    ]
+
+
+def _rank(topic: str) -> tuple[object, ...]:
+    plain = _TRANSPORT.sub("", topic)
+    return (
+        not plain.endswith(_USUAL),
+        bool(re.search("_to_|gr[ae]y|mono|preview", topic)),
+        plain != topic,
+        "compressedDepth" not in topic,
+        len(topic),
+        topic,
+    )
+
+
 def _camera_of(topic: str) -> str:
     """A topic's name without the parts that tell one camera's streams apart."""
-    streams = r"(aligned_)?(depth|stereo|colou?r|rgb|sd|q?hd)(_registered|_raw|_to_\w+)?"
-    streams += "|rect|raw|(left|right)_raw"
-    return "/".join(
-        p for p in _TRANSPORT.sub("", topic).split("/")[:-1] if not re.fullmatch(streams, p)
-    )
+    streams = r"(aligned_)?(depth|stereo|colou?r|rgb|sd|q?hd)(_registered|_raw|_to_\w+)?(_gray)?"
+    streams += "|rect|raw|gray|preview|(left|right)_raw"
+    parts = _TRANSPORT.sub("", topic).split("/")[:-1]
+    return "/".join(part for part in parts if part and not re.fullmatch(streams, part))
