@@ -1,18 +1,13 @@
-"""Calibration from CameraInfo messages and from the files in which people keep it."""
+"""A sensor's calibration, and the camera that it gives for an image."""
 
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
-import yaml
 
 from hand_pose_tracking.core.camera import Camera
-from hand_pose_tracking.core.errors import InputError, reading
-
-EXPECTED = "a calibration: ROS's YAML, an echoed CameraInfo, or OpenCV's YAML"
+from hand_pose_tracking.core.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -27,6 +22,10 @@ class Calibration:
     """Width and height of the region of interest; 0 if unknown."""
     offset: tuple[int, int] = (0, 0)
     binning: tuple[int, int] = (1, 1)
+    cropped: bool = False
+    """Whether, with no size to check, the principal point may be far from the image's centre."""
+    modes: tuple["Calibration", ...] = ()
+    """For the sensor's other image sizes."""
 
     @classmethod
     def of_intrinsics(cls, fx: float, fy: float, cx: float, cy: float) -> "Calibration":
@@ -50,8 +49,8 @@ class Calibration:
         roi = field(info, "roi", {})
         k, p, d = (tuple(map(float, field(info, name, ()))) for name in "kpd")
         return cls(
-            k,
-            p,
+            _by_rows(k),
+            _by_rows(p),
             d,
             model=field(info, "distortion_model") or "plumb_bob",
             size=(
@@ -65,6 +64,9 @@ class Calibration:
     @lru_cache(maxsize=8)  # noqa: B019 - asked for every frame, of a few calibrations
     def camera(self, width: int, height: int, *, rectified: bool) -> Camera:
         """The camera of an image of this size."""
+        for mode in self.modes:
+            if mode.size == (width, height):
+                return mode.camera(width, height, rectified=rectified)
         (across, down), (left, top) = self.binning, self.offset
         expected = (self.size[0] // across, self.size[1] // down)
         if all(expected) and expected != (width, height):
@@ -76,44 +78,32 @@ class Calibration:
         fx, cx, fy, cy = (
             (self.p[i] for i in (0, 2, 5, 6)) if projected else (self.k[i] for i in (0, 2, 4, 5))
         )
-        distortion = () if rectified else self.d
-        return Camera(
-            fx / across, fy / down, (cx - left) / across, (cy - top) / down, distortion, self.model
+        camera = Camera(
+            fx / across,
+            fy / down,
+            (cx - left) / across,
+            (cy - top) / down,
+            () if rectified else self.d,
+            self.model,
+            cropped=self.cropped or all(expected),
         )
+        if mismatch := camera.mismatch(width, height):
+            raise InputError(f"{mismatch} If the images are cropped, add --cropped.")
+        return camera
 
 
-def read_calibration(path: Path) -> Calibration:
-    with reading(path, EXPECTED):
-        content = path.read_bytes()
-        values = (
-            _opencv(content)
-            if b"opencv-matrix" in content
-            else next(filter(None, yaml.safe_load_all(content)), None)
-        )
-        if not isinstance(values, dict):
-            raise InputError(f"{path} holds no `key: value` lines. Expected {EXPECTED}.")
-        for own, names in {
-            "k": ("camera_matrix", "cameraMatrix"),
-            "p": ("projection_matrix", "projection"),
-            "d": ("distortion_coefficients", "distortionCoefficients", "dist_coeffs"),
-            "width": ("image_width",),
-            "height": ("image_height",),
-        }.items():
-            for value in (values[name] for name in names if name in values):
-                values[own] = value["data"] if isinstance(value, dict) else value
-        calibration = Calibration.of_message(values)
-        if len(calibration.k) != 9 or len(calibration.p) not in (0, 12, 16):
-            raise InputError(
-                f"{path} needs a 3x3 `camera_matrix` (or `K`), and any projection 3x4."
-            )
-        return calibration
+def _by_rows(matrix: tuple[float, ...]) -> tuple[float, ...]:
+    """MATLAB and Open3D store K and P by columns, which shows in where their zeros are."""
+    if len(matrix) in (9, 12) and not matrix[2] and not matrix[5] and matrix[6] and matrix[7]:
+        return tuple(np.reshape(matrix, (-1, 3)).T.ravel().tolist())
+    return matrix
 
 
-def _opencv(content: bytes) -> dict[str, Any]:
-    storage = cv2.FileStorage(
-        content.decode("utf-8-sig"), cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY
-    )
-    nodes = {key: storage.getNode(key) for key in storage.root().keys()}  # noqa: SIM118
-    values: dict[str, Any] = {key: int(node.real()) for key, node in nodes.items() if node.isInt()}
-    values |= {key: node.string() for key, node in nodes.items() if node.isString()}
-    return values | {key: np.ravel(node.mat()) for key, node in nodes.items() if node.isMap()}
+@dataclass(frozen=True)
+class Rig:
+    """What a calibration file says of a camera."""
+
+    depth: Calibration
+    colour: Calibration | None = None
+    depth_to_colour: np.ndarray | None = None
+    depth_unit: float | None = None

@@ -57,7 +57,10 @@ class LivePairs(Generic[Lead, Partner]):
 
     def add_lead(self, stamp: int, image: Lead, now: float) -> None:
         if self._arrivals and stamp < self._arrivals[-1][0]:
+            # A bag has looped. Partners of its new round may have come already.
             self._arrivals.clear()
+            if self._partners and self._partners[-1][0] > stamp + FOR_BODIES:
+                self._partners.clear()
         self._arrivals.append((stamp, now))
         self._waiting.append((stamp, now, image))
 

@@ -77,13 +77,14 @@ def add_input(parser: ArgumentParser) -> None:
 
 
 def open_input(options: Namespace) -> "Recording":
-    from hand_pose_tracking.cameras.calibration import Calibration, read_calibration
+    from hand_pose_tracking.cameras.calibration import Calibration
+    from hand_pose_tracking.cameras.calibration_files import read_calibration
     from hand_pose_tracking.cameras.settings import LENSES, CameraSettings
     from hand_pose_tracking.recordings.opening import Input
 
     calibration = options.intrinsics and Calibration.of_intrinsics(*options.intrinsics)
     if options.camera_info:
-        calibration = read_calibration(options.camera_info)
+        calibration = read_calibration(options.camera_info).depth
     settings = CameraSettings(options.depth_unit, options.mirrored, LENSES[options.depth_lens])
     topics = (options.depth_topic, options.color_topic)
     return Input(options.input, calibration, settings, *topics, options.fps, options.mode).open()

@@ -1,7 +1,7 @@
 """Camera geometry in the optical frame: x right, y down, z forward, metres."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,9 @@ DISTORTION_LENGTHS = {
     "rational_polynomial": (4, 5, 8, 12, 14),
     "equidistant": (4,),
 }
+OFF_CENTRE = (0.08, 0.12)
+"""How far a whole image's principal point may be from its centre, in widths and in heights. An
+Azure Kinect's narrow depth is a tenth of its height off."""
 
 
 @dataclass(frozen=True)
@@ -26,16 +29,28 @@ class Camera:
     cx: float
     cy: float
     distortion: tuple[float, ...] = ()
+    """In OpenCV's order. An array of any shape, or None, will do."""
     distortion_model: str = "plumb_bob"
+    cropped: bool = field(default=False, compare=False, repr=False, kw_only=True)
+    """Whether the principal point may be far from the image's centre."""
 
     def __post_init__(self) -> None:
-        numbers = (self.fx, self.fy, self.cx, self.cy, *self.distortion)
-        if not all(map(math.isfinite, numbers)) or min(self.fx, self.fy) <= 0:
+        try:
+            numbers = [float(number) for number in (self.fx, self.fy, self.cx, self.cy)]
+            given = () if self.distortion is None else self.distortion
+            distortion = tuple(np.array(given, float).ravel().tolist())
+        except (TypeError, ValueError):
+            raise InputError("A Camera takes fx, fy, cx, cy and distortion as numbers.") from None
+        for name, number in zip(("fx", "fy", "cx", "cy"), numbers, strict=True):
+            object.__setattr__(self, name, number)
+        if not all(map(math.isfinite, (*numbers, *distortion))) or min(self.fx, self.fy) <= 0:
             raise InputError(
                 f"The camera is not calibrated (fx={self.fx}, fy={self.fy}, cx={self.cx}, "
                 f"cy={self.cy}). Give finite numbers and positive focal lengths, in pixels."
             )
-        distortion = tuple(map(float, self.distortion)) if any(self.distortion) else ()
+        if self.distortion_model == "equidistant" and len(distortion) > 4:
+            distortion = _fisheye_four(distortion)
+        distortion = distortion if any(distortion) else ()
         object.__setattr__(self, "distortion", distortion)
         if not distortion:
             return
@@ -46,6 +61,17 @@ class Camera:
                 f"{self.distortion_model} takes {' or '.join(map(str, lengths))} distortion "
                 f"coefficients, not {len(distortion)}. Check the calibration."
             )
+
+    def mismatch(self, width: int, height: int) -> str | None:
+        """Why these intrinsics seem not to be those of an image of this size."""
+        across, down = abs((self.cx + 0.5) / width - 0.5), abs((self.cy + 0.5) / height - 0.5)
+        if self.cropped or (across <= OFF_CENTRE[0] and down <= OFF_CENTRE[1]):
+            return None
+        cause = "are for another image size" if self.cx or self.cy else "are of a transposed matrix"
+        return (
+            f"cx={self.cx:g}, cy={self.cy:g} is far from the centre of a {width}x{height} image: "
+            f"the intrinsics probably {cause}."
+        )
 
     @cached_property
     def matrix(self) -> np.ndarray:
@@ -58,7 +84,7 @@ class Camera:
 
     def window(self, left: float, top: float) -> "Camera":
         """The camera of the part of the image that starts at this pixel."""
-        return replace(self, cx=self.cx - left, cy=self.cy - top)
+        return replace(self, cx=self.cx - left, cy=self.cy - top, cropped=True)
 
     def scaled(self, across: float, down: float) -> "Camera":
         """The camera of the same image, resized by these factors."""
@@ -106,3 +132,12 @@ class Camera:
             cv2.CV_32FC1,
         )
         return cv2.remap(image, columns, rows, cv2.INTER_NEAREST)
+
+
+def _fisheye_four(coefficients: tuple[float, ...]) -> tuple[float, ...]:
+    """Drivers pad them with zeros. Orbbec's also keeps the places of p1 and p2, after k2."""
+    if not any(coefficients[4:]):
+        return coefficients[:4]
+    if len(coefficients) == 8 and not any(coefficients[2:4] + coefficients[6:]):
+        return coefficients[:2] + coefficients[4:6]
+    return coefficients

@@ -1,5 +1,6 @@
 """Depth images with their units and validity, and decoding of image files."""
 
+import warnings
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -51,6 +52,10 @@ class DepthImage:
                 f"fx={camera.fx:g}, fy={camera.fy:g} are too short for a {width}x{height} image. "
                 "Give the focal lengths in pixels."
             )
+        if mismatch := camera.mismatch(width, height):
+            if not camera.cx and not camera.cy:
+                raise InputError(f"{mismatch} They are K[0, 2] and K[1, 2] in OpenCV's.")
+            warnings.warn(f"{mismatch} If it is cropped, give Camera cropped=True.", stacklevel=3)
         native = pixels.astype(np.uint16 if whole else np.float32, copy=False)
         if unit is not None and not 0 < unit < np.inf:
             raise InputError(f"The depth unit must be a positive number of metres, not {unit}.")
@@ -105,8 +110,11 @@ def check_size(width: int, height: int) -> None:
         )
 
 
-def decode_file(data: bytes | memoryview | np.ndarray) -> np.ndarray:
-    """The pixels of an image file, as stored (colour as BGR). The size is checked first."""
+def decode_file(data: bytes | memoryview | np.ndarray, *, upright: bool = False) -> np.ndarray:
+    """The pixels of an image file (colour as BGR), as stored or turned as its EXIF tag says.
+
+    The size is checked first.
+    """
     try:
         size = Image.open(BytesIO(np.frombuffer(data, np.uint8).data)).size
     except Image.DecompressionBombError:
@@ -114,16 +122,17 @@ def decode_file(data: bytes | memoryview | np.ndarray) -> np.ndarray:
     except (OSError, ValueError):
         raise InputError("The data is not an image file. Check its source and format.") from None
     check_size(*size)
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR if upright else cv2.IMREAD_UNCHANGED
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
     if pixels is None:
         raise InputError("The image file is damaged or cut off. Check its source.")
     return pixels
 
 
-def read_image(path: Path) -> np.ndarray:
+def read_image(path: Path, *, upright: bool = False) -> np.ndarray:
     with reading(path, "an image"):
         try:
-            return decode_file(path.read_bytes())
+            return decode_file(path.read_bytes(), upright=upright)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
 

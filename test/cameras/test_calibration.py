@@ -3,7 +3,8 @@ import pytest
 
 from hand_pose_tracking import Camera, InputError
 from hand_pose_tracking.cameras import topics
-from hand_pose_tracking.cameras.calibration import Calibration, read_calibration
+from hand_pose_tracking.cameras.calibration import Calibration
+from hand_pose_tracking.cameras.calibration_files import read_calibration
 from hand_pose_tracking.cameras.settings import CameraSettings
 
 ECHO = """height: 480
@@ -19,13 +20,13 @@ p: [490, 0, 330, 0, 0, 495, 245, 0, 0, 0, 1, 0]
 @pytest.fixture
 def echo(tmp_path):
     (tmp_path / "info.yaml").write_text(ECHO)
-    return read_calibration(tmp_path / "info.yaml")
+    return read_calibration(tmp_path / "info.yaml").depth
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_reads_the_same(tmp_path, echo, encoding):
     (tmp_path / "windows.yaml").write_text(ECHO, encoding, newline="\r\n")
-    assert read_calibration(tmp_path / "windows.yaml") == echo
+    assert read_calibration(tmp_path / "windows.yaml").depth == echo
 
 
 def test_the_topic_s_name_chooses_between_k_and_p(echo):
@@ -75,7 +76,7 @@ def test_a_bad_file_is_named(tmp_path, text):
     ],
 )
 def test_real_files_in_all_three_layouts(data, name, size, raw, rectified):
-    calibration = read_calibration(data / "ros" / f"{name}.yaml")
+    calibration = read_calibration(data / "ros" / f"{name}.yaml").depth
     focals = [calibration.camera(*size, rectified=kind).fx for kind in (False, True)]
     assert focals == pytest.approx([raw, rectified], abs=1e-3)
 

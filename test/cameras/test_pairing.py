@@ -73,6 +73,15 @@ def test_pairing_resumes_after_a_pause_of_one_stream():
     assert waits[12:20].max() < 1e-6
 
 
+def test_the_first_frame_of_a_bag_s_next_round_waits_for_its_partner():
+    pairs = LivePairs(FOR_HANDS)
+    for number, stamp in enumerate(stamps(30) * 2):
+        pairs.add_lead(stamp, "depth", now := number / 30)
+        assert pairs.ready(now) == []
+        pairs.add_partner(stamp, stamp, now + 0.01)
+        assert pairs.ready(now + 0.01) == [("depth", stamp)]
+
+
 def transforms(*links):
     tree = StaticTransforms()
     stamped = [
@@ -105,7 +114,7 @@ def test_extrinsics_are_found_through_a_shared_parent():
     assert tree.between("depth", "a") is None and tree.between("depth", "unheard_of") is None
 
 
-def joined(tree, *, mirrored=False, lens=Calibration.of_intrinsics(90, 90, 70, 40)):  # noqa: B008
+def joined(tree, *, mirrored=False, lens=Calibration.of_intrinsics(90, 90, 75, 40)):  # noqa: B008
     settings = CameraSettings(mirrored=mirrored)
     depth = settings.depth(np.ones((48, 64), np.uint16), Calibration.of_intrinsics(50, 50, 30, 20))
     colour = settings.colour_frame(0, "colour", np.zeros((90, 160, 3), np.uint8), lens)
