@@ -14,6 +14,7 @@ from hand_pose_tracking.core.camera import Camera
 from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.hands.hand import Hand
 from hand_pose_tracking.hands.tracker import HandTracker
+from hand_pose_tracking.robots.retargeter import Retargeter
 
 __version__ = "0.3.0"
-__all__ = ["Body", "BodyTracker", "Camera", "Hand", "HandTracker", "InputError"]
+__all__ = ["Body", "BodyTracker", "Camera", "Hand", "HandTracker", "InputError", "Retargeter"]
