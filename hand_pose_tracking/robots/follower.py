@@ -9,7 +9,7 @@ from hand_pose_tracking.robots.chain import points_at
 from hand_pose_tracking.robots.goals import aim, plan
 from hand_pose_tracking.robots.grip import opening
 from hand_pose_tracking.robots.hand import RobotHand
-from hand_pose_tracking.robots.smoothing import EVIDENCE, observe
+from hand_pose_tracking.robots.smoothing import observe, unseen_operator
 from hand_pose_tracking.robots.solver import solve
 
 WORSE, SLIGHT = 1.3, 0.03
@@ -30,17 +30,18 @@ class Follower:
         self._positions = self.hand.opened.copy()
         self._least_cost = -1.0
         """Since the last fresh start."""
-        self._memory, self._digits = np.zeros(2), np.zeros((5, 4, 3))
+        self._operator = unseen_operator()
 
     def follow(self, joints: np.ndarray, sign: float, interval: float) -> np.ndarray:
         """The positions of the driven joints."""
         hand = self.hand
-        observe(joints, sign, interval, self._memory, self._digits)
+        if not observe(self._operator, joints, sign, interval):
+            return self._positions
         if hand.closed is None:
-            aim(self._mapping, self._digits, self._problem)
+            aim(self._mapping, self._operator.digits, self._problem)
             self._solve()
         else:
-            share = opening(math.dist(*self._digits[:2, 3].tolist()))
+            share = opening(math.dist(*self._operator.digits[:2, 3].tolist()))
             between = hand.closed + share * (hand.opened - hand.closed)
             self._positions = between.clip(hand.chain.lower, hand.chain.upper)
         return self._positions
@@ -67,7 +68,7 @@ class Follower:
         # A palm is about as long as its fingers, and its frame is half way along it.
         half = np.array([max(np.median(tips[:, 0] - bases[:, 0]), 0.04) / 2, 0, 0])
         centre = np.array([bases[:, 0].max(), *bases[:, 1:].mean(0)]) - half
-        mirror = (1, 1 if self._memory[EVIDENCE] >= 0 else -1, 1)
+        mirror = (1, 1 if self._operator.rightness[0] >= 0 else -1, 1)
         return {
             name: np.vstack([-half, points[finger.points] - centre]) * mirror
             for name, finger in hand.fingers.items()

@@ -1,5 +1,6 @@
 """What a robot's fingers aim for: the operator's shapes at their own scale, pinches, and room."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from hand_pose_tracking.robots.solver import Problem, solve
 
 # Weights, of errors in finger lengths.
 TIP, JOINT, THUMB_JOINT, PINCH, CROSSING, REST = 1.0, 0.5, 0.3, 6.0, 10.0, 0.04
+TWIST = 8.0
+"""How much more a finger resists twisting."""
 NEARING = (0.07, 0.045)
 """Metres from which the thumb makes for the index finger, and for another."""
 CLEARANCE = 0.6
@@ -84,7 +87,17 @@ def plan(hand: RobotHand) -> tuple[Mapping, Problem]:
     room = [CLEARANCE * min(points[a, 1] - points[b, 1], 0.3 * length) for a, b in apart]
     problem = _problem(hand, pairs, apart)
     problem.goals[3 * len(pairs) :], problem.weights[3 * len(pairs) :] = room, CROSSING / length
+    problem.stiffness[list(_twisting(hand, others))] *= TWIST**2
     return Mapping(*columns, pinched, length), problem  # type: ignore[call-arg]
+
+
+def _twisting(hand: RobotHand, fingers: list[Finger]) -> Iterator[int]:
+    """Joints that turn a straight finger about itself. Left free, they swing from stop to stop."""
+    points = points_at(hand.chain, hand.opened)
+    for driver in {driver for finger in fingers for driver in finger.drivers}:
+        nudged = points_at(hand.chain, hand.opened + 0.01 * (np.arange(len(hand.opened)) == driver))
+        if np.linalg.norm(nudged - points, axis=1).max() < 0.01 * 0.008:
+            yield driver
 
 
 def _problem(

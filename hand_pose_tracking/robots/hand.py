@@ -9,8 +9,20 @@ import numpy as np
 from hand_pose_tracking.core.errors import InputError, unknown
 from hand_pose_tracking.core.geometry import axes_along, unit
 from hand_pose_tracking.core.skeleton import FINGERS
-from hand_pose_tracking.robots.chain import Chain, chain_of, drivers_of, moving_between, points_at
-from hand_pose_tracking.robots.tips import SHORTEST_BONE, end_of, only_hand, palm_of, same_finger
+from hand_pose_tracking.robots.chain import (
+    Chain,
+    Point,
+    chain_of,
+    drivers_of,
+    points_at,
+)
+from hand_pose_tracking.robots.tips import (
+    SHORTEST_BONE,
+    centre_line,
+    only_hand,
+    palm_of,
+    same_finger,
+)
 from hand_pose_tracking.robots.urdf import Robot
 
 OFF_CENTRE = 0.15
@@ -57,18 +69,19 @@ def find_hand(robot: Robot, tips: Mapping[str, str]) -> RobotHand:
     palm = palm_of(robot, links)
     if not (drivers := drivers_of(robot, palm, links)):
         raise InputError(f"No joint moves between the tips {', '.join(links)}.")
-    points, fingers = [], []
+    points: list[Point] = []
+    fingers = []
     for link in links:
-        own = [(joint.child, np.zeros(3)) for joint in moving_between(robot, palm, link)]
-        rows = list(range(len(points), len(points) + len(own) + 1))
-        points += [*own, end_of(robot, palm, link)]
+        line = centre_line(robot, palm, link)
+        rows = list(range(len(points), len(points) + len(line)))
+        points += line
         fingers.append(
             Finger(link, rows, [drivers.index(d) for d in drivers_of(robot, palm, [link])])
         )
     chain = chain_of(robot, palm, points)
     named = dict(zip(tips, fingers, strict=False))
     if len(drivers) == 1 or (len(fingers) == 2 and all(len(f.drivers) < 2 for f in fingers)):
-        estimated = any(offset.any() for _, offset in points)
+        estimated = any(points[finger.points[-1]][1].any() for finger in fingers)
         opened, closed, axes = _gripper(chain, fingers, estimated=estimated)
         return RobotHand(palm, chain, drivers, _named(named, fingers), opened, closed, axes, None)
     opened = _straightened(chain, fingers)

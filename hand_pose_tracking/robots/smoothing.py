@@ -1,15 +1,40 @@
 """The operator's hand, as the retargeter sees it: in its own palm's frame, and smoothed."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
-STILL_SECONDS = 2.0
-"""The time over which a still finger is averaged."""
-TREMOR = 0.002
-"""Metres. The further a finger strays beyond this from its average, the sooner that follows."""
-SIDE_SECONDS = 0.3
-EVIDENCE, AGE = range(2)
-"""What is remembered beside the fingers: the sign of a right hand, and the seconds so far."""
+TREMOR, MOST_NOISE = 0.0025, 0.008
+"""Metres. A finger moves when it strays from its average by the tremor and twice its noise."""
+NOISE_SECONDS, SIDE_SECONDS = 1.0, 0.3
+AVERAGING_SECONDS = (0.1, 2.0)
+"""As a finger comes to rest, and once it has long been still."""
+SETTLING_SECONDS = 0.3
+"""After so long at rest a finger is held, until it moves or its average drifts."""
+DRIFT = 0.006
+
+
+class Operator(NamedTuple):
+    """Digits are (5, 4, 3), of a right hand: a left one is mirrored."""
+
+    digits: np.ndarray
+    """What the robot follows."""
+    average: np.ndarray
+    last: np.ndarray
+    last_step: np.ndarray
+    noise: np.ndarray
+    """Each digit's variance."""
+    rested: np.ndarray
+    """Each digit's seconds at rest."""
+    rightness: np.ndarray
+    """One number, positive for a right hand."""
+    age: np.ndarray
+    """One number: the seconds so far."""
+
+
+def unseen_operator() -> Operator:
+    return Operator(*np.zeros((4, 5, 4, 3)), *np.zeros((2, 5)), *np.zeros((2, 1)))
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
@@ -46,13 +71,45 @@ def _rightness(digits: np.ndarray) -> float:
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def observe(
-    joints: np.ndarray, sign: float, interval: float, memory: np.ndarray, smooth: np.ndarray
-) -> None:
-    """Moves `smooth` (5, 4, 3), a right hand's digits, towards those of `joints`.
+def _smooth(operator: Operator, digit: int, seen: np.ndarray, interval: float) -> bool:
+    """A low-pass filter whose cut-off rises with its own error. Returns whether the digit moved.
 
-    `sign` is 1 for a right hand, -1 for a left one and 0 if unknown.
+    Speed, by which the one-euro filter goes, is mostly noise in a still hand.
     """
+    followed, average = operator.digits[digit].ravel(), operator.average[digit].ravel()
+    last, last_step = operator.last[digit].ravel(), operator.last_step[digit].ravel()
+    first, strayed, reversal = operator.age[0] == 0, 0.0, 0.0
+    for k in range(12):
+        step = 0.0 if first else seen[k] - last[k]
+        # Noise undoes its last step, and movement continues it.
+        reversal -= step * last_step[k] / 4
+        last[k], last_step[k] = seen[k], step
+        strayed += (seen[k] - average[k]) ** 2 / 4
+    reversal = min(max(reversal, -(MOST_NOISE**2)), MOST_NOISE**2)
+    share = min(interval / min(operator.age[0] + interval, NOISE_SECONDS), 1.0)
+    operator.noise[digit] = max(
+        operator.noise[digit] + share * (reversal - operator.noise[digit]), 0
+    )
+    usual = TREMOR**2 + 4 * operator.noise[digit]
+    rate = 1 / min(AVERAGING_SECONDS[0] + operator.rested[digit], AVERAGING_SECONDS[1])
+    share = 1.0 if first else 1 - np.exp(-rate * (1 + (strayed / usual) ** 3) * interval)
+    drift = 0.0
+    for k in range(12):
+        average[k] += share * (seen[k] - average[k])
+        drift += (average[k] - followed[k]) ** 2 / 4
+    held = operator.rested[digit] > SETTLING_SECONDS
+    moved = strayed > 2 * usual or drift > DRIFT**2 if held else strayed > usual
+    operator.rested[digit] = 0.0 if moved else operator.rested[digit] + interval
+    if held and not moved:
+        return False
+    for k in range(12):
+        followed[k] = average[k]
+    return True
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def observe(operator: Operator, joints: np.ndarray, sign: float, interval: float) -> bool:
+    """Returns whether a digit moved. `sign`: 1 for a right hand, -1 for a left, 0 if unknown."""
     axes, digits = _palm_axes(joints), np.zeros((5, 4, 3))
     for joint in range(20):
         for row in range(3):
@@ -60,21 +117,12 @@ def observe(
                 digits[joint // 4, joint % 4, row] += axes[row, k] * (
                     joints[joint + 1, k] - joints[0, k]
                 )
-    memory[AGE] += interval
-    memory[EVIDENCE] *= np.exp(-interval / SIDE_SECONDS)
-    memory[EVIDENCE] = sign if sign else memory[EVIDENCE] + _rightness(digits)
-    for finger in range(5):
-        strayed = 0.0
+    remembered = operator.rightness[0] * np.exp(-interval / SIDE_SECONDS)
+    operator.rightness[0] = sign if sign else remembered + _rightness(digits)
+    moved = False
+    for digit in range(5):
         for joint in range(4):
-            digits[finger, joint, 2] *= 1 if memory[EVIDENCE] >= 0 else -1
-            for k in range(3):
-                strayed += (digits[finger, joint, k] - smooth[finger, joint, k]) ** 2 / 4
-        # A low-pass filter whose cut-off rises with its own error. Speed, which the one-euro
-        # filter goes by, is mostly noise in a still hand.
-        rate = (1 + (strayed / TREMOR**2) ** 3) / STILL_SECONDS
-        share = max(1 - np.exp(-rate * interval), interval / memory[AGE])
-        for joint in range(4):
-            for k in range(3):
-                smooth[finger, joint, k] += share * (
-                    digits[finger, joint, k] - smooth[finger, joint, k]
-                )
+            digits[digit, joint, 2] *= 1 if operator.rightness[0] >= 0 else -1
+        moved |= _smooth(operator, digit, digits[digit].ravel(), interval)
+    operator.age[0] += interval
+    return moved

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.geometry import apply
 from hand_pose_tracking.robots.chain import Point, drivers_of, mounting, moving_between
 from hand_pose_tracking.robots.urdf import Robot
 
@@ -90,7 +91,22 @@ def _without_linkages(robot: Robot, palm: str, ends: list[str]) -> list[str]:
     return kept if len(kept) > 1 else ends[:2]
 
 
-def end_of(robot: Robot, palm: str, link: str) -> Point:
+def centre_line(robot: Robot, palm: str, link: str) -> list[Point]:
+    """A point on the axis of each of a finger's joints, and last its tip.
+
+    Files put a hinge's origin anywhere along its axis, as on the face of a motor.
+    """
+    line, length = [_end(robot, palm, link)], 0.0
+    beyond = apply(mounting(robot, palm, line[0][0])[1], line[0][1][None])[0]
+    for joint in moving_between(robot, palm, link)[::-1]:
+        along, length = beyond @ joint.axis, length + float(np.linalg.norm(beyond))
+        near = joint.kind != "prismatic" and abs(along) < 0.3 * length
+        line.insert(0, (joint.child, joint.axis * along * near))
+        beyond = apply(mounting(robot, palm, joint.parent)[1] @ joint.origin, line[0][1][None])[0]
+    return line
+
+
+def _end(robot: Robot, palm: str, link: str) -> Point:
     """A tip link's origin; but a link that starts at its own hinge ends further out."""
     carrier, pose = mounting(robot, palm, link)
     if not carrier or carrier.kind == "prismatic" or np.linalg.norm(pose[:3, 3]) > SHORTEST_BONE:
