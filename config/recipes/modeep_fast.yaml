@@ -1,17 +1,23 @@
-# The second of two runs, which also unlearns what the first saw in empty rooms.
+# Label data/videos and data/webcams with tools/label_bodies.py first.
 network: modeep_fast
-init: runs/modeep_fast_start/modeep_fast.safetensors
-data: {name: flic, path: data/FLIC}
-validation: {name: jhmdb, path: data/jhmdb, split: test, frames: 1200}
+options: {trunk: blazepose}
+data: {name: coco, path: data/coco}
+validation: {name: jhmdb, path: data/jhmdb, split: test, frames: 100}
 task:
   motion: {feature: magnitude, offset: -3}
+  blazepose: data/pose_landmark_full.tflite
   also:
-    - {name: lsp, path: data/lspet, share: 0.33}
-    - {name: jhmdb, path: data/jhmdb, share: 0.15}
-  still: 0.25
+    - {name: flic, path: data/FLIC, share: 0.19}
+    - {name: lsp, path: data/lspet, share: 0.3}
+    - {name: jhmdb, path: data/jhmdb, share: 0.06, every: 4}
+    - {name: taught, path: data/videos, share: 0.04, every: 4}
+    - {name: taught, path: data/webcams, share: 0.02, every: 2}
+    - {name: nobody, path: data/rooms, share: 0.08, every: 3}
+    - {name: nobody, path: data/digits, share: 0.01}
+  still: 0.3
   variety: 1.0
-  nobody: {name: nobody, path: data/rooms}
-steps: 4200
-seed: 1
-batch: 48
-learning_rate: 0.0013
+steps: 10000
+batch: 256
+learning_rate: 0.002
+weight_decay: 0.03
+checkpoint_steps: 1000

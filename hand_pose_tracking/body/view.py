@@ -13,6 +13,7 @@ from hand_pose_tracking.core.skeleton import ELBOWS, HIPS, SHOULDERS
 CROP_TORSOS = 3.2
 """A crop's side, in torso heights: room for a stretched arm in every direction."""
 NECK_IN_CROP = np.array([0.5, 0.375])
+MEAN_COLOUR, COLOUR_SPREAD = (124, 116, 104), 58
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,10 @@ def planes(
     """(3 + C + 1, H, W): colour, the motion feature, and a spot on the neck of the person meant."""
     channels = motion.shape[2]
     result = np.zeros((4 + channels, size[1], size[0]), np.float32)
-    colour = _warp(rgb, rgb.shape, transform, size, (124, 116, 104))
+    colour = _warp(rgb, rgb.shape, transform, size, MEAN_COLOUR)
     for plane, values in zip(result, cv2.split(colour), strict=False):
-        np.multiply(values, np.float32(1 / 58), out=plane)
-    result[:3] -= np.array([124, 116, 104], np.float32)[:, None, None] / 58
+        np.multiply(values, np.float32(1 / COLOUR_SPREAD), out=plane)
+    result[:3] -= np.array(MEAN_COLOUR, np.float32)[:, None, None] / COLOUR_SPREAD
     if channels:
         feature = _warp(motion, rgb.shape, transform, size, (0, 0, 0)).reshape(*size[::-1], -1)
         # Flow is a length: it turns and scales with the crop.

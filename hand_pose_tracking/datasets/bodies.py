@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -14,7 +14,6 @@ from scipy.io import loadmat
 from hand_pose_tracking.body.view import Torso
 from hand_pose_tracking.core.errors import InputError, reading, unknown
 from hand_pose_tracking.core.images import read_colour
-from hand_pose_tracking.core.skeleton import UPPER_BODY
 from hand_pose_tracking.datasets.source import Source
 from hand_pose_tracking.recordings.folder import image_files
 from hand_pose_tracking.recordings.video import video_frames
@@ -23,6 +22,7 @@ from hand_pose_tracking.recordings.video import video_frames
 FLIC_JOINTS = [16, 0, 3, 1, 4, 2, 5, 6, 9]
 JHMDB_JOINTS = [-1, 4, 3, 8, 7, 12, 11, 6, 5]
 LSP_JOINTS = [-1, 9, 8, 10, 7, 11, 6, 3, 2]
+COCO_JOINTS = [0, 5, 6, 7, 8, 9, 10, 11, 12]
 FLIC_NEIGHBOURS = 10
 JHMDB_EVERY = 5
 
@@ -40,6 +40,8 @@ class People:
     """(people, 9, 2), NaN where there is no label."""
     boxes: np.ndarray | None = None
     """(people, 4): the torso boxes of a set that gives them."""
+    complete: bool = False
+    """Whether everybody in the image is labelled."""
 
     def torsos(self) -> list[Torso | None]:
         if self.boxes is None:
@@ -116,23 +118,68 @@ def lsp(folder: Path, split: str, offset: int) -> Iterator[People]:
 
 
 def coco(folder: Path, split: str, offset: int) -> Iterator[People]:
-    """The 2017 layout. Its validation images are the `test` split here."""
-    part = {"train": "train2017", "test": "val2017"}[split]
-    with reading(
-        path := folder / "annotations" / f"person_keypoints_{part}.json", "COCO keypoints"
-    ):
-        content = json.loads(path.read_bytes())
-        files = {image["id"]: image["file_name"] for image in content["images"]}
-        keypoints = next(c["keypoints"] for c in content["categories"] if "keypoints" in c)
-        people = [a for a in content["annotations"] if not a.get("iscrowd") and any(a["keypoints"])]
-        labels = np.array([a["keypoints"] for a in people], float).reshape(
-            len(people), len(keypoints), 3
+    """The test split is val2017's images of odd id. All other images are for training."""
+    files = {path.name: path for path in folder.rglob("*.jpg")}
+    parts = {part: _coco_labels(folder, part) for part in ("train2017", "val2017")}
+    if not any(parts.values()):
+        raise InputError(
+            f"{folder} has neither annotations/person_keypoints_val2017.json nor "
+            "labels/val2017/*.txt. Is this COCO's folder?"
         )
-        labels = labels[:, [keypoints.index(name) for name in UPPER_BODY.joints]]
-        names = [files[person["image_id"]] for person in people]
-    joints = np.where(labels[..., 2:] > 0, labels[..., :2], np.nan)
-    for name, rows in _grouped(names).items():
-        yield People(read_colour(folder / part / name), None, joints[rows])
+    for part, labels in parts.items():
+        for name, (joints, size) in sorted(labels.items()):
+            with reading(folder / part / name, "an image that is named by its COCO id"):
+                held_out = part == "val2017" and int(Path(name).stem) % 2 == 1
+            if held_out == (split == "test") and (part == "val2017" or name in files):
+                rgb = read_colour(files.get(name, folder / part / name))
+                yield People(rgb, None, joints / size * rgb.shape[1::-1], complete=True)
+
+
+def _coco_labels(folder: Path, part: str) -> dict[str, tuple[np.ndarray, tuple[int, int]]]:
+    """For each image, its people's joints and the image size in which they are given."""
+
+    def joints_of(keypoints: list[list[float]]) -> np.ndarray:
+        labels = np.array(keypoints, float).reshape(-1, 17, 3)[:, COCO_JOINTS]
+        return np.where(labels[..., 2:] > 0, labels[..., :2], np.nan)
+
+    if (path := folder / "annotations" / f"person_keypoints_{part}.json").exists():
+        with reading(path, "COCO keypoints"):
+            content, people = json.loads(path.read_bytes()), defaultdict(list)
+            for person in content["annotations"]:
+                if any(person["keypoints"]):
+                    people[person["image_id"]].append(person["keypoints"])
+            return {
+                image["file_name"]: (
+                    joints_of(people[image["id"]]),
+                    (image["width"], image["height"]),
+                )
+                for image in content["images"]
+            }
+    if not (files := list((folder / "labels" / part).glob("*.txt"))):
+        return {}
+    labels = {path.name: (joints_of([]), (1, 1)) for path in folder.rglob(f"{part}/*.jpg")}
+    for path in files:
+        with reading(path, "COCO keypoints in YOLO's layout"):
+            rows = [list(map(float, row.split()[5:])) for row in path.read_text().splitlines()]
+            labels[f"{path.stem}.jpg"] = joints_of([row for row in rows if row]), (1, 1)
+    return labels
+
+
+def taught(folder: Path, split: str, offset: int) -> Iterator[People]:
+    """Videos and pictures of one person, with the labels of `tools/label_bodies.py`."""
+    if split != "train":
+        raise InputError("A teacher's labels are for training only.")
+    if not (files := sorted(folder.rglob("*.npy"))):
+        raise InputError(f"{folder} has no labels. Run tools/label_bodies.py on it.")
+    for file in files:
+        with reading(file, "a teacher's labels"):
+            labels, path = np.load(file).reshape(-1, 1, 9, 2), file.with_suffix("")
+        frames = video_frames(path) if len(labels) > 1 else [(0.0, read_colour(path))]
+        earlier: deque[np.ndarray] = deque(maxlen=abs(offset))
+        for (_, rgb), joints in zip(frames, labels, strict=False):
+            if np.isfinite(joints).any():
+                yield People(rgb, earlier[0] if earlier else None, joints)
+            earlier.append(rgb)
 
 
 def nobody(folder: Path, split: str, offset: int) -> Iterator[People]:
@@ -141,7 +188,7 @@ def nobody(folder: Path, split: str, offset: int) -> Iterator[People]:
         raise InputError(f"{folder} has no images.")
     first_test = len(files) * 9 // 10
     for file in files[:first_test] if split == "train" else files[first_test:]:
-        yield People(read_colour(file), None, np.empty((0, 9, 2)))
+        yield People(read_colour(file), None, np.empty((0, 9, 2)), complete=True)
 
 
 READERS: dict[str, Callable[[Path, str, int], Iterator[People]]] = {
@@ -149,6 +196,7 @@ READERS: dict[str, Callable[[Path, str, int], Iterator[People]]] = {
     "jhmdb": jhmdb,
     "lsp": lsp,
     "coco": coco,
+    "taught": taught,
     "nobody": nobody,
 }
 

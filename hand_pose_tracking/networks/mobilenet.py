@@ -36,7 +36,9 @@ class Bottleneck(nn.Sequential):
 
 
 class MobileNet(nn.Module):
-    """`early` ends at stride 8 with 64 channels, and the later blocks at 16 and 32."""
+    """`early` ends at stride 8, and the later blocks at 16 and 32."""
+
+    widths = (64, 96, 128)
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,6 +51,16 @@ class MobileNet(nn.Module):
             nn.Sequential(_plain(32, 96, 3, 2), _plain(96, 64, 1, 1)),
             *(nn.Sequential(*(Bottleneck(*block) for block in stage)) for stage in (at_16, at_32)),
         )
+        # ImageNet's edges and colours need no training, and they are half of its cost.
+        self.fixed = [self.conv_stem, self.bn1, self.blocks[0]]
+        for module in self.fixed:
+            module.requires_grad_(False)
+
+    def train(self, mode: bool = True) -> "MobileNet":
+        super().train(mode)
+        for module in self.fixed:
+            module.eval()
+        return self
 
     def early(self, image: Tensor) -> Tensor:
         return self.blocks[1](self.blocks[0](self.bn1(self.conv_stem(image)).relu_()))

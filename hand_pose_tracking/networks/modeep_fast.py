@@ -1,12 +1,15 @@
-"""`modeep_fast`: colour and motion on a MobileNet, which finds people as well as their joints."""
+"""`modeep_fast`: colour and motion on a mobile network, which finds people and their joints."""
 
 import torch
 from torch import Tensor, nn
 
+from hand_pose_tracking.core.errors import unknown
+from hand_pose_tracking.networks.blazepose import BlazePose
 from hand_pose_tracking.networks.layers import Network, Residual, conv, doubled
 from hand_pose_tracking.networks.mobilenet import MobileNet
 
 JOINTS = 9
+TRUNKS: dict[str, type[BlazePose | MobileNet]] = {"blazepose": BlazePose, "mobilenet": MobileNet}
 
 
 class MoDeepFast(Network):
@@ -19,28 +22,21 @@ class MoDeepFast(Network):
 
     free_size, float_from = True, "maps"
 
-    def __init__(self, motion_channels: int = 1) -> None:
+    def __init__(self, motion_channels: int = 1, trunk: str = "mobilenet") -> None:
         super().__init__()
+        if trunk not in TRUNKS:
+            raise unknown("trunk", trunk, TRUNKS)
         self.cue_channels = motion_channels + 1
-        self.trunk = MobileNet()
-        # ImageNet's edges and colours need no training, and they are half of its cost.
-        self.fixed = [self.trunk.conv_stem, self.trunk.bn1, self.trunk.blocks[0]]
-        for module in self.fixed:
-            module.requires_grad_(False)
-        self.cues = nn.Sequential(conv(self.cue_channels, 16, 3, 2), nn.Conv2d(16, 64, 1))
+        self.trunk = TRUNKS[trunk]()
+        at_8, at_16, at_32 = self.trunk.widths
+        self.cues = nn.Sequential(conv(self.cue_channels, 16, 3, 2), nn.Conv2d(16, at_8, 1))
         nn.init.zeros_(self.cues[1].weight)  # type: ignore[arg-type]
-        self.from_32 = nn.Sequential(conv(128, 128), Residual(128), conv(128, 96, 1))
-        self.from_16 = nn.Sequential(conv(192, 96, 1), Residual(96), conv(96, 48, 1))
-        self.from_8 = nn.Sequential(conv(112, 64, 1), conv(64, 64))
+        self.from_32 = nn.Sequential(conv(at_32, 128), Residual(128), conv(128, 96, 1))
+        self.from_16 = nn.Sequential(conv(at_16 + 96, 96, 1), Residual(96), conv(96, 48, 1))
+        self.from_8 = nn.Sequential(conv(at_8 + 48, 64, 1), conv(64, 64))
         self.maps = nn.Conv2d(64, 4 * (JOINTS + 1), 1)
         assert self.maps.bias is not None
         self.maps.bias.data[4 * JOINTS] = -4  # necks are rare
-
-    def train(self, mode: bool = True) -> "MoDeepFast":
-        super().train(mode)
-        for module in self.fixed:
-            module.eval()
-        return self
 
     def example(self) -> dict[str, Tensor]:
         return {"planes": torch.rand(2, 3 + self.cue_channels, 192, 224)}

@@ -7,7 +7,7 @@ from torch import Tensor
 from hand_pose_tracking.body.view import moved
 from hand_pose_tracking.core.skeleton import OTHER_SIDE
 from hand_pose_tracking.networks.modeep import CROP_PIXELS, STRIDE, MoDeep
-from hand_pose_tracking.training.body_data import BodyTask
+from hand_pose_tracking.training.body_crops import CropTask
 from hand_pose_tracking.training.recipe import Recipe
 from hand_pose_tracking.training.task import Batch, masked_mean, stacked
 
@@ -16,7 +16,7 @@ NEAR_EACH_JOINT, ELSEWHERE = 3, 61
 """Windows trained on in each crop. All 1,024 would cost ten times as much."""
 
 
-class MoDeepTask(BodyTask):
+class MoDeepTask(CropTask):
     network: MoDeep
 
     def __init__(self, recipe: Recipe) -> None:
@@ -36,7 +36,7 @@ class MoDeepTask(BodyTask):
         examples = []
         for _ in range(size):
             person = self.someone(rng, validation=validation)
-            planes, _, joints, shown = self.crop(rng, person, person.torso, validation=validation)
+            planes, joints, shown = self.crop(rng, person, validation=validation)
             places = np.where(
                 shown[:, None], (joints + 0.5) / STRIDE - 0.5, rng.uniform(0, CELLS, (9, 2))
             )

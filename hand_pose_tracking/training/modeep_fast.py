@@ -1,6 +1,6 @@
 """Trains `modeep_fast`: the joints of the person in focus, and where everybody's neck is."""
 
-import math
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -8,27 +8,26 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
-from tqdm import tqdm
 
-from hand_pose_tracking.body.estimator import LEVELS
-from hand_pose_tracking.body.model import BodyModel
-from hand_pose_tracking.body.view import CROP_TORSOS, Torso, moved
+from hand_pose_tracking.body.view import COLOUR_SPREAD, MEAN_COLOUR
 from hand_pose_tracking.core.errors import InputError
-from hand_pose_tracking.core.images import shrink
-from hand_pose_tracking.datasets.bodies import people_of
-from hand_pose_tracking.datasets.source import Source
+from hand_pose_tracking.networks.blazepose import BlazePose
 from hand_pose_tracking.networks.mobilenet import IMAGENET_WEIGHTS
 from hand_pose_tracking.networks.modeep_fast import MoDeepFast
-from hand_pose_tracking.training.body_data import BodyTask, Person
+from hand_pose_tracking.training.body_data import BodyTask
+from hand_pose_tracking.training.body_pictures import pictures_of
+from hand_pose_tracking.training.body_render import Renderer, looks
+from hand_pose_tracking.training.body_scenes import CROP_PIXELS, FOCUS, USUAL_TORSO, SceneMaker
 from hand_pose_tracking.training.recipe import Recipe
-from hand_pose_tracking.training.task import Batch, masked_mean, stacked
+from hand_pose_tracking.training.task import Batch, masked_mean
 
-CROP_PIXELS, STRIDE = 192, 8
-SEARCHING, MISTAKEN = 0.1, 0.2
-"""The shares of crops with no focus, and with a focus on nobody."""
-MOST_PEOPLE = 4
-TOO_NEAR = 2.2
-"""A torso this many times the usual size is left to a coarser search."""
+STRIDE = 8
+FOUND_SIZES = (0.4, 2.3)
+"""Torsos beyond these multiples of the usual size are left to a search at another scale."""
+RIGHT_WITHIN = 0.3
+"""Torso heights. A joint's confidence is trained as the chance that it is in view and this near."""
+HIDDEN_WEIGHT, UNLABELLED_WEIGHT = 0.3, 0.1
+"""Of the place of a joint that is out of sight, and of a picture's parts that may hold anybody."""
 
 
 class FastTask(BodyTask):
@@ -36,50 +35,54 @@ class FastTask(BodyTask):
 
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe, CROP_PIXELS)
-        if self.settings.imagenet and not recipe.init:
+        motion, self._fresh = self.settings.motion, not recipe.init
+        if motion.feature not in ("magnitude", "none"):
+            raise InputError("modeep_fast's motion feature is magnitude or none. Others: modeep.")
+        sets = [pictures_of(source, motion, every) for source, _, every in self.sources]
+        self._makers = [SceneMaker(sets, [share for _, share, _ in self.sources])]
+        self._pictures = [[picture for each in sets for picture in each]]
+        if recipe.validation:
+            self._pictures.append(pictures_of(recipe.validation, motion))
+            self._makers.append(SceneMaker(self._pictures[1:], [1]))
+        self.examples = len(self._makers[0])
+
+    def prepare(self, device: torch.device) -> None:
+        self._device = device
+        self._renderers = [Renderer(pictures, device) for pictures in self._pictures]
+        del self._pictures
+        if self._fresh:
+            self._start_trunk()
+
+    def _start_trunk(self) -> None:
+        trunk, published = self.network.trunk, self.settings.blazepose
+        if isinstance(trunk, BlazePose):
+            if published:
+                images = self.images(np.random.default_rng(0), 32)[:, :3].to(self._device)
+                mean, spread = torch.tensor(MEAN_COLOUR) / 255, COLOUR_SPREAD / 255
+                trunk.start_from(Path(published).expanduser(), images, mean, spread)
+        elif self.settings.imagenet:
             try:
                 tensors = load_file(hf_hub_download(IMAGENET_WEIGHTS, "model.safetensors"))
             except OSError as error:
-                raise InputError(
-                    f"Cannot download {IMAGENET_WEIGHTS}. Use init=modeep_fast."
-                ) from error
-            self.network.trunk.load_state_dict(
-                {k: tensors[k] for k in self.network.trunk.state_dict()}
-            )
-        self._decoys = _decoys(self.settings.nobody, recipe.init) if self.settings.nobody else []
+                raise InputError(f"Cannot download {IMAGENET_WEIGHTS}.") from error
+            trunk.load_state_dict({name: tensors[name] for name in trunk.state_dict()})
 
+    @torch.no_grad()
     def batch(self, rng: np.random.Generator, size: int, *, validation: bool) -> Batch:
-        examples = []
-        for _ in range(size):
-            person = self.someone(rng, validation=validation)
-            torso, draw = person.torso, 1 if validation else rng.random()
-            searching, mistaken = draw < SEARCHING, False
-            if self._decoys and draw < SEARCHING + MISTAKEN and rng.random() < 0.5:
-                person = self._decoys[rng.integers(len(self._decoys))]
-                torso, mistaken = person.torso, not searching
-            elif searching:
-                neck = torso.neck + torso.size * rng.normal(0, 0.9, 2)
-                torso = Torso(neck, torso.size * math.exp(rng.uniform(-0.7, 0.75)))
-            elif draw < SEARCHING + MISTAKEN and (place := _nobody(rng, person)):
-                torso, mistaken = place, True
-            planes, transform, joints, shown = self.crop(
-                rng, person, torso, validation=validation, focus=not searching
-            )
-            scale = math.hypot(*transform[0, :2]) * CROP_TORSOS / CROP_PIXELS
-            necks = np.full((MOST_PEOPLE, 3), -999.0)
-            for row, other in zip(necks, person.everybody, strict=False):
-                if other.size * scale < TOO_NEAR:
-                    row[:] = *_cells(moved(transform, other.neck)), math.log(other.size * scale)
-            examples.append(
-                {
-                    "planes": planes,
-                    "joints": _cells(np.nan_to_num(joints)),
-                    "shown": shown & (not searching and not mistaken),
-                    "judged": (np.isfinite(joints[:, 0]) | mistaken) & (not searching),
-                    "necks": necks,
-                }
-            )
-        return stacked(examples)
+        variety, still = (0, 0) if validation else (self.settings.variety, self.settings.still)
+        plan = self._makers[validation].scenes(rng, size, variety)
+        scenes = {
+            key: torch.from_numpy(v.astype(np.float32) if v.dtype == float else v).to(self._device)
+            for key, v in (plan | looks(rng, size, variety, still)).items()
+        }
+        with torch.autocast(self._device.type, enabled=False):
+            planes, shown = self._renderers[validation].draw(scenes)
+            if not self.options["motion_channels"]:
+                planes = planes[:, [0, 1, 2, 4]]
+            return {"planes": planes} | _targets(scenes, shown)
+
+    def images(self, rng: np.random.Generator, size: int) -> Tensor:
+        return super().images(rng, size).cpu().contiguous()
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         maps = self.network(batch["planes"])[0].flatten(3)
@@ -90,64 +93,80 @@ class FastTask(BodyTask):
         wanted = batch["joints"][..., None] - cells
         near = (-wanted.square().sum(2) / (2 * 0.8**2)).clamp(min=-30).softmax(2)
         belief = logits[:, :, 0].log_softmax(2)
-        place = masked_mean(-(near * belief).sum(2), shown)
-        offset = masked_mean((near * (offsets - wanted).abs().sum(2)).sum(2), shown)
-        seen = (belief.exp().detach() * in_view[:, :, 0]).sum(2)
-        view = masked_mean(
-            binary_cross_entropy_with_logits(seen, shown, reduction="none"), batch["judged"]
-        )
-
-        away = batch["necks"][..., :2, None] - cells
-        closeness = (-away.square().sum(2) / (2 * 1.2**2)).clamp(min=-30).exp()
-        target, neck = closeness.amax(1), maps[:, -1]
-        confusion = binary_cross_entropy_with_logits(neck[:, 0], target, reduction="none")
-        finding = (confusion * (neck[:, 0].sigmoid() - target).abs()).sum(1).mean()
-        misfit = 0.3 * (neck[:, None, 1:3] - away).abs().sum(2)
-        misfit = misfit + 2 * (neck[:, None, 3] - batch["necks"][..., 2:]).abs()
-        fit = masked_mean(misfit, closeness * (closeness > 0.1))
-
+        place = masked_mean(-(near * belief).sum(2), batch["placed"])
+        offset = masked_mean((near * (offsets - wanted).abs().sum(2)).sum(2), batch["placed"])
         missed = (offsets - wanted).norm(dim=2).gather(2, belief.argmax(2, keepdim=True))[..., 0]
-        close = missed * STRIDE < 0.24 * CROP_PIXELS / CROP_TORSOS
+        missed = missed.detach() * STRIDE / batch["size"][:, None]
+        seen = (belief.exp().detach() * in_view[:, :, 0]).sum(2)
+        right = shown * (missed < RIGHT_WITHIN)
+        doubt = binary_cross_entropy_with_logits(seen, right, reduction="none")
+        view = masked_mean(doubt, batch["scored"])
+
+        away, neck = batch["necks"][..., :2, None] - cells, maps[:, -1]
+        closeness = (-away.square().sum(2) / (2 * 1.2**2)).clamp(min=-30).exp()
+        closeness, sizes = closeness * batch["found"][..., None], batch["necks"][..., 2:]
+        target, nearest = closeness.max(1, keepdim=True)
+        focal = binary_cross_entropy_with_logits(neck[:, 0], target[:, 0], reduction="none")
+        focal = focal * (neck[:, 0].sigmoid() - target[:, 0]).abs()
+        finding = (focal * batch["labelled"]).sum(1).mean()
+        error = 0.3 * (neck[:, None, 1:3] - away).abs().sum(2)
+        error = error + 2 * (neck[:, None, 3] - sizes).abs()
+        torso = masked_mean(error.gather(1, nearest), target * (target > 0.1))
+
         return {
-            "loss": place + 0.5 * offset + 0.6 * view + 0.25 * finding + 0.5 * fit,
-            "elbows": masked_mean(close[:, 3:5], shown[:, 3:5]),
-            "wrists": masked_mean(close[:, 5:7], shown[:, 5:7]),
+            "loss": place + 0.5 * offset + 0.8 * view + 0.3 * finding + 0.5 * torso,
+            "place": place,
+            "finding": finding,
+            "elbows": masked_mean(missed[:, 3:5] < 0.24, shown[:, 3:5]),
+            "wrists": masked_mean(missed[:, 5:7] < 0.24, shown[:, 5:7]),
         }
 
 
-def _decoys(source: Source, init: str | None) -> list[Person]:
-    """What a model takes for people in pictures without any, upright and turned."""
-    if not init:
-        raise InputError("task.nobody needs `init`: the model whose mistakes are to be unlearned.")
-    model, decoys = BodyModel(init, "cpu", 1), []
-    for number, image in enumerate(tqdm(people_of(source, -1), source.name, disable=None)):
-        scale = min(480 / max(image.rgb.shape), 1)
-        small = shrink(
-            image.rgb, (round(image.rgb.shape[1] * scale), round(image.rgb.shape[0] * scale))
-        )
-        for rgb in (small, np.ascontiguousarray(np.rot90(small, 1 + number % 3))):
-            peaks = [
-                p
-                for level in LEVELS
-                for p in model.search(rgb, model.feature(rgb, None), level, 0.1)
-            ]
-            for _, torso in sorted(peaks, key=lambda peak: -peak[0])[:5]:
-                decoys.append(Person(rgb, None, np.full((9, 2), np.nan), torso, []))
-    return decoys
+def _targets(scenes: Batch, shown: Tensor) -> Batch:
+    """`shown` is how much of each layer is in each pixel. Places are in cells."""
+    rows, meant = torch.arange(len(shown), device=shown.device), scenes["meant"]
+
+    def in_sight(points: Tensor) -> Tensor:
+        """Of points (B, 2, N, 2), each in its own layer."""
+        x, y = points.nan_to_num().round().long().clamp(0, CROP_PIXELS - 1).unbind(-1)
+        return _in_crop(points) & (shown.flatten(2).gather(2, y * CROP_PIXELS + x) > 0.5)
+
+    necks, sizes = scenes["torsos"][..., :2], scenes["torsos"][..., 2] / USUAL_TORSO
+    visible = in_sight(necks).flatten(1)
+    necks, sizes = necks.flatten(1, 2), sizes.flatten(1)
+    found = visible & (sizes > FOUND_SIZES[0]) & (sizes < FOUND_SIZES[1])
+
+    line = (torch.arange(CROP_PIXELS // STRIDE, device=shown.device) + 0.5) * STRIDE - 0.5
+    apart = (necks[:, :, None] - torch.cartesian_prod(line, line).flip(1)).norm(dim=3)
+    layers = torch.nn.functional.avg_pool2d(shown, STRIDE).flatten(2)
+    unlabelled = (layers * ~scenes["complete"][..., None]).sum(1)
+    labelled = 1 - (1 - UNLABELLED_WEIGHT) * unlabelled
+    labelled = labelled * ~((apart < 24) & (visible & (sizes < 3))[..., None]).any(1)
+    around = (apart < 0.7 * USUAL_TORSO * sizes[..., None]) & found[..., None]
+    labelled = torch.maximum(labelled, around.any(1))
+
+    joints = scenes["joints"][rows, meant]
+    neck = scenes["joints"][:, :, 1:3].mean(2, keepdim=True)
+    focused = (scenes["focused"] & in_sight(neck)[rows, meant, 0])[:, None]
+    seen = (in_sight(scenes["joints"]) & scenes["inside"])[rows, meant] & focused
+    from_focus = (necks - necks.new_tensor(FOCUS)).norm(dim=2)
+    somebody = (visible & (sizes < 3) & (from_focus < 0.7 * USUAL_TORSO)).any(1)
+    nobody = ~(somebody | scenes["searching"] | scenes["focused"])
+    return {
+        "joints": _cells(joints.nan_to_num()),
+        "size": scenes["size"][rows, meant],
+        "shown": seen.float(),
+        "placed": torch.maximum(seen, HIDDEN_WEIGHT * (_in_crop(joints) & focused)),
+        "scored": ((scenes["known"] & focused) | nobody[:, None]).float(),
+        "necks": torch.cat([_cells(necks), sizes.clamp(min=0.1).log()[..., None]], 2),
+        "found": found.float(),
+        "labelled": labelled,
+    }
 
 
-def _nobody(rng: np.random.Generator, person: Person) -> Torso | None:
-    """A place that is nobody's neck: anywhere, or close up on a face or a hand."""
-    size = person.torso.size * math.exp(rng.uniform(-1.6, 0))
-    neck = rng.uniform(0, person.rgb.shape[1::-1])
-    if rng.random() < 0.35:
-        neck = rng.normal(person.joints[rng.choice([0, 0, 5, 6])], 0.15 * person.torso.size)
-    clear = all(
-        t.size > 1.3 * TOO_NEAR * size or math.dist(neck, t.neck) > 0.7 * t.size
-        for t in person.everybody
-    )
-    return Torso(neck, size) if clear and np.isfinite(neck).all() else None
+def _in_crop(points: Tensor) -> Tensor:
+    return ((points > -1) & (points < CROP_PIXELS)).all(-1)
 
 
-def _cells(pixels: np.ndarray) -> np.ndarray:
+def _cells(pixels: Tensor) -> Tensor:
     return (pixels + 0.5) / STRIDE - 0.5
