@@ -8,7 +8,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # A workspace generates `msg` in another folder of this name.
 __path__ = extend_path(__path__, __name__)
 
-from hand_pose_tracking.body.estimator import Body
+from hand_pose_tracking.body.body import Body
 from hand_pose_tracking.body.tracker import BodyTracker
 from hand_pose_tracking.core.camera import Camera
 from hand_pose_tracking.core.errors import InputError

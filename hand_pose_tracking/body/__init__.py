@@ -1,1 +1,1 @@
-"""The stages of body tracking: motion, finding people, joints."""
+"""The stages of body tracking: motion, then detect, crop, pose and track."""

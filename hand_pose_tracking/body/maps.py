@@ -6,6 +6,8 @@ from functools import cache
 import cv2
 import numpy as np
 
+from hand_pose_tracking.core.skeleton import OTHER_SIDE
+
 JOINTS = 9
 PEAK_CELLS = 1.5
 """The radius over which a peak's cells are averaged."""
@@ -34,6 +36,13 @@ def necks_in(
         neck = (np.array([column + dx, row + dy]) + 0.5) * stride - 0.5
         peaks.append((1 / (1 + math.exp(-logit)), neck, math.exp(min(max(log_size, -1), 1))))
     return sorted(peaks, key=lambda peak: -peak[0])
+
+
+def unmirrored(maps: np.ndarray) -> np.ndarray:
+    """The maps of a crop, from those of its mirror image."""
+    result = maps[[*OTHER_SIDE, JOINTS], ..., ::-1]
+    result[:, 1] *= -1
+    return result
 
 
 @cache

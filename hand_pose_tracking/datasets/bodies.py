@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from scipy.io import loadmat
 
-from hand_pose_tracking.body.view import Torso
+from hand_pose_tracking.body.crop import Torso
 from hand_pose_tracking.core.errors import InputError, reading, unknown
 from hand_pose_tracking.core.images import read_colour
 from hand_pose_tracking.datasets.source import Source
@@ -42,6 +42,8 @@ class People:
     """(people, 4): the torso boxes of a set that gives them."""
     complete: bool = False
     """Whether everybody in the image is labelled."""
+    hidden: np.ndarray | None = None
+    """(people, 9): the joints that are labelled as covered, where a set says so."""
 
     def torsos(self) -> list[Torso | None]:
         if self.boxes is None:
@@ -127,41 +129,39 @@ def coco(folder: Path, split: str, offset: int) -> Iterator[People]:
             "labels/val2017/*.txt. Is this COCO's folder?"
         )
     for part, labels in parts.items():
-        for name, (joints, size) in sorted(labels.items()):
+        for name, (people, relative) in sorted(labels.items()):
             with reading(folder / part / name, "an image that is named by its COCO id"):
                 held_out = part == "val2017" and int(Path(name).stem) % 2 == 1
             if held_out == (split == "test") and (part == "val2017" or name in files):
                 rgb = read_colour(files.get(name, folder / part / name))
-                yield People(rgb, None, joints / size * rgb.shape[1::-1], complete=True)
+                joints = people[..., :2] * (rgb.shape[1::-1] if relative else 1)
+                joints[people[..., 2] == 0] = np.nan
+                yield People(rgb, None, joints, complete=True, hidden=people[..., 2] == 1)
 
 
-def _coco_labels(folder: Path, part: str) -> dict[str, tuple[np.ndarray, tuple[int, int]]]:
-    """For each image, its people's joints and the image size in which they are given."""
+def _coco_labels(folder: Path, part: str) -> dict[str, tuple[np.ndarray, bool]]:
+    """For each image, its people's x, y and visibility, and whether those are in image sizes."""
 
     def joints_of(keypoints: list[list[float]]) -> np.ndarray:
-        labels = np.array(keypoints, float).reshape(-1, 17, 3)[:, COCO_JOINTS]
-        return np.where(labels[..., 2:] > 0, labels[..., :2], np.nan)
+        return np.array(keypoints, float).reshape(-1, 17, 3)[:, COCO_JOINTS]
 
     if (path := folder / "annotations" / f"person_keypoints_{part}.json").exists():
         with reading(path, "COCO keypoints"):
             content, people = json.loads(path.read_bytes()), defaultdict(list)
             for person in content["annotations"]:
-                if any(person["keypoints"]):
+                if any(person["keypoints"]) and not person.get("iscrowd"):
                     people[person["image_id"]].append(person["keypoints"])
             return {
-                image["file_name"]: (
-                    joints_of(people[image["id"]]),
-                    (image["width"], image["height"]),
-                )
+                image["file_name"]: (joints_of(people[image["id"]]), False)
                 for image in content["images"]
             }
     if not (files := list((folder / "labels" / part).glob("*.txt"))):
         return {}
-    labels = {path.name: (joints_of([]), (1, 1)) for path in folder.rglob(f"{part}/*.jpg")}
+    labels = {path.name: (joints_of([]), True) for path in folder.rglob(f"{part}/*.jpg")}
     for path in files:
         with reading(path, "COCO keypoints in YOLO's layout"):
             rows = [list(map(float, row.split()[5:])) for row in path.read_text().splitlines()]
-            labels[f"{path.stem}.jpg"] = joints_of([row for row in rows if row]), (1, 1)
+            labels[f"{path.stem}.jpg"] = joints_of([row for row in rows if row]), True
     return labels
 
 

@@ -1,4 +1,4 @@
-"""The percentage of correct keypoints, by FLIC's protocol."""
+"""The percentage of correct keypoints, by FLIC's protocol and on COCO's single people."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,6 +14,8 @@ from hand_pose_tracking.datasets.bodies import People
 
 THRESHOLDS = np.arange(21) / 100
 PARTS = {"nose": slice(0, 1), "shoulder": SHOULDERS, "elbow": ELBOWS, "wrist": WRISTS, "hip": HIPS}
+SMALLEST_TORSO = 0.1
+"""In image heights, for the COCO score."""
 PUBLISHED_JOINTS = [10, 0, 3, 1, 4, 2, 5, 6, 7]
 """Where a FLIC predictions file, 2 x 11 x people, keeps ours."""
 
@@ -24,11 +26,13 @@ def facing(joints: np.ndarray) -> np.ndarray:
     return np.where(turned[:, None, None], joints[:, [0, 2, 1, 4, 3, 6, 5, 7, 8]], joints)
 
 
-def pck(truth: np.ndarray, predictions: np.ndarray) -> dict[str, Any]:
+def pck(
+    truth: np.ndarray, predictions: np.ndarray, scored: np.ndarray | bool = True
+) -> dict[str, Any]:
     """Distances are over that from the left shoulder to the right hip. NaN is wrong."""
     scale = np.linalg.norm(truth[:, 1] - truth[:, 8], axis=1)
     errors = np.linalg.norm(predictions - truth, axis=2) / np.maximum(scale, 1e-9)[:, None]
-    labelled = np.isfinite(truth[..., 0]) & np.isfinite(scale)[:, None]
+    labelled = np.isfinite(truth[..., 0]) & np.isfinite(scale)[:, None] & scored
     curves = {
         name: (100 * (errors[:, part][labelled[:, part]][:, None] <= THRESHOLDS).mean(0))
         .round(2)
@@ -69,6 +73,24 @@ def score_bodies(
             predictions.append(found[np.argmin(distances)].pixels if found else joints * np.nan)
     pair = [np.reshape(joints, (-1, 9, 2)) for joints in (truths, predictions)]
     return pck(*(map(facing, pair) if swap else pair))
+
+
+def coco_score(images: Iterable[People], tracker: BodyTracker) -> dict[str, Any]:
+    """Of images with one labelled person of some size: a reset tracker's first body."""
+    truths, predictions, hidden = [], [], []
+    for image in images:
+        if len(image.joints) != 1:
+            continue
+        (joints,) = image.joints
+        spine = np.linalg.norm(joints[SHOULDERS].mean(0) - joints[HIPS].mean(0))
+        if spine >= SMALLEST_TORSO * len(image.rgb):
+            tracker.reset()
+            found = tracker.update(image.rgb, 0.0)
+            truths.append(joints)
+            hidden.append(np.zeros(9, bool) if image.hidden is None else image.hidden[0])
+            predictions.append(found[0].pixels if found else joints * np.nan)
+    truth, predicted = (np.reshape(joints, (-1, 9, 2)) for joints in (truths, predictions))
+    return pck(truth, predicted, ~np.array(hidden, bool).reshape(-1, 9))
 
 
 def score_flic_file(path: Path, truth: np.ndarray) -> dict[str, Any]:

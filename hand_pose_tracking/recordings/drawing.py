@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from hand_pose_tracking.body.estimator import Body
+from hand_pose_tracking.body.body import Body
 from hand_pose_tracking.core.camera import Camera
 from hand_pose_tracking.core.images import DepthImage
 from hand_pose_tracking.core.skeleton import PART_COLOURS, UPPER_BODY, Skeleton

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hand_pose_tracking.body.estimator import Body
+from hand_pose_tracking.body.body import Body
 from hand_pose_tracking.cameras.extrinsics import STATIC_TOPIC, TF_MESSAGE, pose_of
 from hand_pose_tracking.core.camera import Camera
 from hand_pose_tracking.core.errors import unknown

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from hand_pose_tracking.body.estimator import Body
+from hand_pose_tracking.body.body import Body
 from hand_pose_tracking.body.tracker import BodyTracker
 from hand_pose_tracking.core.frame import NANOSECONDS, Frame
 from hand_pose_tracking.hands.hand import Hand

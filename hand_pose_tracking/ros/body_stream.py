@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from hand_pose_tracking.body.estimator import Body, BodyEstimator
+from hand_pose_tracking.body.body import Body
 from hand_pose_tracking.body.lifting import flat
+from hand_pose_tracking.body.track import BodyEstimator
 from hand_pose_tracking.cameras import topics
 from hand_pose_tracking.cameras.image_messages import colour_pixels, view
 from hand_pose_tracking.core.frame import NANOSECONDS

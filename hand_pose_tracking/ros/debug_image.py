@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hand_pose_tracking.body.estimator import Body
+from hand_pose_tracking.body.body import Body
 from hand_pose_tracking.cameras.topics import IMAGE
 from hand_pose_tracking.core.images import DepthImage
 from hand_pose_tracking.hands.hand import Hand

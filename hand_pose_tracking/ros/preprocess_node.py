@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from hand_pose_tracking.body.model import motion_of
 from hand_pose_tracking.body.motion import MotionMeter
+from hand_pose_tracking.body.pose import motion_of
 from hand_pose_tracking.cameras.image_messages import colour_pixels, depth_pixels
 from hand_pose_tracking.cameras.topics import IMAGE
 from hand_pose_tracking.core.errors import InputError

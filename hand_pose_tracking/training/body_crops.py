@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
+from hand_pose_tracking.body.crop import CROP_TORSOS, Torso, moved, planes, spot
 from hand_pose_tracking.body.motion import MotionMeter, motion_feature
-from hand_pose_tracking.body.view import CROP_TORSOS, Torso, moved, planes, spot
 from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.core.images import shrink
 from hand_pose_tracking.core.skeleton import HIPS, OTHER_SIDE

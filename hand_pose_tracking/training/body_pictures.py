@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
+from hand_pose_tracking.body.crop import Torso
 from hand_pose_tracking.body.motion import MotionMeter, MotionSettings, motion_feature
-from hand_pose_tracking.body.view import Torso
 from hand_pose_tracking.core.errors import InputError, reading
 from hand_pose_tracking.core.images import shrink
 from hand_pose_tracking.datasets.bodies import People, people_of

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import avg_pool2d, interpolate
 
-from hand_pose_tracking.body.view import COLOUR_SPREAD, MEAN_COLOUR, spot
+from hand_pose_tracking.body.crop import COLOUR_SPREAD, MEAN_COLOUR, spot
 from hand_pose_tracking.training.body_pictures import HALF_MOTION, Picture
 from hand_pose_tracking.training.body_scenes import CROP_PIXELS, Scenes
 

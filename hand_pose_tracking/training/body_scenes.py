@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hand_pose_tracking.body.view import CROP_TORSOS, NECK_IN_CROP, Torso
+from hand_pose_tracking.body.crop import CROP_TORSOS, NECK_IN_CROP, Torso
 from hand_pose_tracking.core.skeleton import HIPS, OTHER_SIDE, SHOULDERS
 from hand_pose_tracking.training.body_pictures import TORSO_PIXELS, Picture
 

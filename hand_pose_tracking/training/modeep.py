@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hand_pose_tracking.body.view import moved
+from hand_pose_tracking.body.crop import moved
 from hand_pose_tracking.core.skeleton import OTHER_SIDE
 from hand_pose_tracking.networks.modeep import CROP_PIXELS, STRIDE, MoDeep
 from hand_pose_tracking.training.body_crops import CropTask

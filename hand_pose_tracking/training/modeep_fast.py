@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from hand_pose_tracking.body.view import COLOUR_SPREAD, MEAN_COLOUR
+from hand_pose_tracking.body.crop import COLOUR_SPREAD, MEAN_COLOUR
 from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.networks.blazepose import BlazePose
 from hand_pose_tracking.networks.mobilenet import IMAGENET_WEIGHTS

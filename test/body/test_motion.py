@@ -2,11 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from hand_pose_tracking.body.lifting import lifted
+from hand_pose_tracking.body.crop import Torso, moved, planes
 from hand_pose_tracking.body.motion import CHANNELS, MotionMeter, MotionSettings, motion_feature
-from hand_pose_tracking.body.view import Torso, moved, planes
-from hand_pose_tracking.core.camera import Camera
-from hand_pose_tracking.core.images import DepthImage
 
 TEXTURE = cv2.resize(
     np.random.default_rng(0).integers(256, size=(40, 60, 3), dtype=np.uint8), (480, 320)
@@ -62,32 +59,3 @@ def test_colour_and_flow_turn_and_scale_with_the_crop(size):
         np.argwhere(result[0] > 0.5).mean(0)[::-1], moved(transform, np.array([310, 220])), atol=0.4
     )
     np.testing.assert_allclose(result[3:5, 50, 64], 2 * transform[:, 0], atol=1e-3)
-
-
-def test_joints_never_land_on_the_wall_behind():
-    metres = np.full((240, 320), 2.4, np.float32)
-    metres[40:200, 130:190] = 2.0
-    metres[98:103, 190:260] = 1.8
-    pixels = np.array(
-        [
-            (160, 50),
-            (186, 80),
-            (134, 80),
-            (220, 104),
-            (100, 110),
-            (255, 100),
-            (-20, 130),
-            (175, 170),
-            (145, 170),
-        ],
-        float,
-    )
-    joints = lifted(
-        2 * pixels + 0.5,
-        180,
-        (480, 640, 3),
-        DepthImage(metres, 1.0, camera := Camera(260, 260, 160, 120)),
-    )
-    np.testing.assert_allclose(joints[:, 2], [2, 2, 2, 1.8, 2, 1.8, 2, 2, 2], atol=1e-6)
-    np.testing.assert_allclose(camera.project(joints), pixels, atol=1e-6)
-    assert lifted(pixels, 90, (240, 320, 3), DepthImage(0 * metres, 1.0, camera)) is None

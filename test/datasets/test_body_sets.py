@@ -12,7 +12,7 @@ from hand_pose_tracking.datasets.source import Source
 )
 def test_a_published_layout_reads_back(tmp_path, name, nose, motion):
     write_body_set(name, tmp_path)
-    first, _ = people_of(Source(name, str(tmp_path)), -3)
+    first, *_ = people_of(Source(name, str(tmp_path)), -3)
     np.testing.assert_allclose(first.joints[0], POSE if nose else [[np.nan] * 2, *POSE[1:]])
     assert (first.rgb.shape, first.other is not None) == ((120, 160, 3), motion)
     np.testing.assert_allclose(first.torsos()[0].neck, (80, 45))

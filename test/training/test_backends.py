@@ -15,7 +15,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from hand_pose_tracking import HandTracker
-from hand_pose_tracking.body.view import Torso, planes, spot
+from hand_pose_tracking.body.crop import Torso, planes, spot
 from hand_pose_tracking.hands.crop import CROP_METRES, LOOK_METRES, UP, Cube
 from hand_pose_tracking.hands.detect.thumbnail import Thumbnail
 from hand_pose_tracking.inference.runner import load

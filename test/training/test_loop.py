@@ -141,7 +141,7 @@ BODIES = ["data.path=FOLDER", "validation=null", "task.also=[]", "task.imagenet=
         ("detection_rnn", [*CLIPS, "task.passes=0", "options={attention: true, cell: lstm}"]),
         ("cascade_rnn", CLIPS),
         ("modeep", BODIES),
-        ("modeep_fast", [*BODIES, "init=modeep_fast", "task.nobody.path=FOLDER/images"]),
+        ("modeep_fast", [*BODIES, "init=modeep_fast", "data.name=flic"]),
     ],
 )
 def test_every_task_s_loss_can_be_learned(tmp_path, name, changes):
