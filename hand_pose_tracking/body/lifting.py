@@ -18,6 +18,8 @@ RADIUS = 0.12
 """In torso heights: of the disc around a joint in which its surface is looked for."""
 TORSO_QUANTILE = 0.72
 """Much may be in front of a torso, but little can be seen through it: its depths' far end is it."""
+HANDS_AHEAD = 0.6
+"""The most metres by which hands are before their shoulders."""
 RANGE = (0.25, 10.0)
 """Metres within which unaligned depth is looked for."""
 _DISC = np.argwhere(np.hypot(*np.mgrid[-4:5, -4:5]) <= 4) / 4 - 1
@@ -26,6 +28,7 @@ _TORSO = np.array(
     [(across, down) for across in np.linspace(-0.85, 0.85, 12) for down in (0.03, 0.08, 0.13)]
     + [(across, down) for across in np.linspace(-0.6, 0.6, 5) for down in np.arange(0.22, 0.7, 0.1)]
 )
+_CORNERS = (_TORSO[:, 0] < -0.65, _TORSO[:, 0] > 0.65)
 
 
 def lifted(
@@ -43,11 +46,10 @@ def lifted(
     discs = points[:, None] + RADIUS * size * _DISC
     spots = np.vstack([neck + _TORSO @ axes, *discs])
     depths = _depths(spots, size, depth, colour.from_depth)
-    torso = np.sort(depths[: len(_TORSO)][depths[: len(_TORSO)] > 0])
-    if not len(torso):
-        return None
     around = np.sort(depths[len(_TORSO) :].reshape(len(points), -1))
-    z = np.full(len(points) + 1, torso[int(TORSO_QUANTILE * len(torso))])
+    if not (torso := _torso_depth(depths[: len(_TORSO)], around[0])):
+        return None
+    z = np.full(len(points) + 1, torso)
     spare = np.zeros_like(z)  # how much nearer an elbow without depth of its own may really be
     for limb in TRUNK + ARMS:
         joint, parent, nearer, farther = limb
@@ -59,6 +61,20 @@ def lifted(
             # An arm is thin and lies in front; a shoulder is broad, and a hand may pass before it.
             z[joint] = found[min(len(found) // 4, 4) if limb in ARMS else len(found) * 3 // 5]
     return rays * z[:-1, None]
+
+
+def _torso_depth(torso: np.ndarray, face: np.ndarray) -> float:
+    """Hands can cover most of a chest, but then two of the shoulders and the face show it."""
+    if not (chest := _quantile(torso, TORSO_QUANTILE)):
+        return 0.0
+    parts = (*(torso[corner] for corner in _CORNERS), face)
+    behind = sorted(_quantile(part, 0.5) for part in parts)[1]
+    return behind if chest < behind < chest + HANDS_AHEAD else chest
+
+
+def _quantile(depths: np.ndarray, share: float) -> float:
+    valid = np.sort(depths[depths > 0])
+    return float(valid[int(share * len(valid))]) if len(valid) else 0.0
 
 
 def _depths(spots: np.ndarray, size: float, depth: DepthImage, to_colour: np.ndarray) -> np.ndarray:

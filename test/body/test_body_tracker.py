@@ -89,3 +89,59 @@ def test_frames_of_any_size_with_nobody_in_them_give_nobody():
 def test_bad_input_names_its_cause(options, words):
     with pytest.raises(InputError, match=words):
         BodyTracker().update(**{"rgb": np.zeros((48, 64, 3), np.uint8), "stamp": 0} | options)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"), [({"rotation": 45}, "90, 180"), ({"min_confidence": 90}, "0 to 1")]
+)
+def test_a_bad_setting_names_its_cause(options, words):
+    with pytest.raises(InputError, match=words):
+        BodyTracker(**options)
+
+
+def test_min_confidence_decides_who_is_reported(clip):
+    (body,) = BodyTracker().update(clip[0][1], 0)
+    assert BodyTracker(min_confidence=body.confidence).update(clip[0][1], 0)
+    assert not BodyTracker(min_confidence=(1 + body.confidence) / 2).update(clip[0][1], 0)
+
+
+def test_changing_a_result_changes_no_later_one(clip):
+    tracker, undisturbed = BodyTracker(), BodyTracker()
+    for stamp, rgb in clip[:4]:
+        (body,), (expected,) = tracker.update(rgb, stamp), undisturbed.update(rgb, stamp)
+        np.testing.assert_array_equal(body.pixels, expected.pixels)
+        body.pixels[:], body.joint_confidence[:] = 0, 0
+    assert tracker.estimator._tracks[0].person.joint_confidence.any()
+
+
+@pytest.mark.parametrize("rotation", [90, 180, 270])
+@pytest.mark.parametrize("torso", [None, (225, 215, 385, 440)])
+def test_a_turned_camera_gives_the_same_joints_in_its_own_frame(clip, rotation, torso):
+    def turned(points):
+        """As `np.rot90` moves them."""
+        size = np.array([639, 479])
+        for _ in range(rotation // 90):
+            points, size = np.column_stack([points[:, 1], size[0] - points[:, 0]]), size[::-1]
+        return points
+
+    upright, tracker = BodyTracker(), BodyTracker(rotation=rotation)
+    box = torso and np.sort(turned(np.reshape(torso, (2, 2))), 0).ravel()
+    for stamp, rgb in clip[:6]:
+        (expected,) = upright.update(rgb, stamp, torso=torso)
+        image = np.rot90(rgb, rotation // 90)
+        camera = Camera(500, 500, image.shape[1] / 2, image.shape[0] / 2)
+        depth = np.full(image.shape[:2], 2000, np.uint16)
+        (body,) = tracker.update(image, stamp, torso=box, depth=depth, camera=camera)
+        np.testing.assert_allclose(body.pixels[:5], turned(expected.pixels[:5]), atol=6)
+        np.testing.assert_allclose(camera.project(body.joints), body.pixels, atol=1e-6)
+
+
+@pytest.mark.parametrize("rate", [10, 30, 90])
+@pytest.mark.parametrize(("gap", "same"), [(0.5, True), (1.0, False)])
+def test_an_id_outlasts_the_same_time_at_any_rate(clip, rate, gap, same):
+    tracker, rgb = BodyTracker(), cv2.resize(clip[0][1], (160, 120))
+    (before,) = tracker.update(rgb, 0)
+    for stamp in np.arange(1 / rate, gap, 1 / rate):
+        assert tracker.update(np.full_like(rgb, 128), stamp) == []
+    found = (tracker.update(rgb, gap + n / rate) for n in range(3))
+    assert (next(filter(None, found))[0].id == before.id) == same
