@@ -69,7 +69,9 @@ def _torso_depth(torso: np.ndarray, face: np.ndarray) -> float:
         return 0.0
     parts = (*(torso[corner] for corner in _CORNERS), face)
     behind = sorted(_quantile(part, 0.5) for part in parts)[1]
-    return behind if chest < behind < chest + HANDS_AHEAD else chest
+    surface = behind if chest < behind < chest + HANDS_AHEAD else chest
+    # Of a turned torso, that is the far side.
+    return _quantile(torso[np.abs(torso - surface) < 0.2], 0.5) or surface
 
 
 def _quantile(depths: np.ndarray, share: float) -> float:

@@ -33,7 +33,7 @@ def looks(rng: np.random.Generator, count: int, variety: float, still: float) ->
         "light": np.exp(
             variety * (rng.normal(0, 0.15, (count, 1, 4, 4)) + rng.normal(0, 0.2, (count, 1, 1, 1)))
         ),
-        "haze": rng.uniform(0, 0.25, count) * sometimes(0.25),
+        "haze": rng.uniform(-0.3, 0.25, count) * sometimes(0.4),
         "blur": rng.uniform(-1.2, 1, count) * sometimes(0.6),
         "noise": rng.uniform(0, 0.035, count) * sometimes(0.5),
         "noise_image": rng.integers(NOISE_IMAGES, size=count),

@@ -47,7 +47,7 @@ class FastTask(BodyTask):
         self.examples = len(self._makers[0])
 
     def prepare(self, device: torch.device) -> None:
-        self._device = device
+        self._device, torch.backends.cudnn.benchmark = device, True
         self._renderers = [Renderer(pictures, device) for pictures in self._pictures]
         del self._pictures
         if self._fresh:
