@@ -61,6 +61,9 @@ class Calibration:
             binning=(whole(info, "binning_x") or 1, whole(info, "binning_y") or 1),
         )
 
+    def has_size(self, pixels: np.ndarray) -> bool:
+        return any(lens.size == pixels.shape[1::-1] for lens in (self, *self.modes))
+
     @lru_cache(maxsize=8)  # noqa: B019 - asked for every frame, of a few calibrations
     def camera(self, width: int, height: int, *, rectified: bool) -> Camera:
         """The camera of an image of this size."""

@@ -45,8 +45,9 @@ def read_calibration(path: Path) -> Rig:
         # Open3D nests its intrinsics beside a pose, and its recorders add the counts per metre.
         nested, scale = values.get("intrinsic"), values.get("depth_scale")
         lens = _calibration(nested if isinstance(nested, dict) else values)
-        opened = scale and "intrinsic_matrix" in values
-        return Rig(lens, depth_unit=min(float(scale), 1 / float(scale)) if opened else None)
+        if scale and "intrinsic_matrix" in values:
+            return Rig(lens, depth_unit=round(min(float(scale), 1 / float(scale)), 9))
+        return Rig(lens)
 
 
 def _content(path: Path) -> dict[str, Any]:
@@ -81,15 +82,19 @@ def _opencv(text: str) -> dict[str, Any]:
 
 
 def _calibration(values: dict[str, Any]) -> Calibration:
-    fields = {key: values[key] for key in ("roi", "binning_x", "binning_y") if key in values}
+    fields: dict[str, Any] = {
+        key: values[key] for key in ("roi", "binning_x", "binning_y") if key in values
+    }
     for key, value in values.items():
         word = re.sub(r"[\W_]", "", str(key).lower())
         name = next((name for name in NAMES if re.fullmatch(NAMES[name], word)), None)
-        if name in fields:
-            raise ValueError(f"'{key}' gives again what another key does. Keep one of them")
-        if name and value is not None:
-            fields[name] = value["data"] if isinstance(value, dict) and "data" in value else value
-        elif re.search(r"distortion|distcoef|^[kp][1-6]$", word) and value is not None:
+        if value is None:
+            continue
+        if name:
+            value = value["data"] if isinstance(value, dict) and "data" in value else value
+            if not np.array_equal(np.ravel(fields.setdefault(name, value)), np.ravel(value)):
+                raise ValueError(f"'{key}' contradicts another key. Keep one of them")
+        elif re.search(r"distortion|distcoef|^[kp][1-6]$", word):
             raise ValueError(f"'{key}' is unknown. Give the distortion as the list `D`")
     if "k" not in fields and {"fx", "fy", "cx", "cy"} <= fields.keys():
         fields["k"] = Calibration.of_intrinsics(*(fields[n] for n in ("fx", "fy", "cx", "cy"))).k

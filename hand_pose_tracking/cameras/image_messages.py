@@ -32,7 +32,7 @@ COLOUR_ENCODINGS: dict[str, tuple[str, int, int | None]] = {
     "8UC3": ("u1", 3, cv2.COLOR_BGR2RGB),
     "8UC4": ("u1", 4, cv2.COLOR_BGRA2RGB),
     **dict.fromkeys(("yuv422", "uyvy"), ("u1", 2, cv2.COLOR_YUV2RGB_UYVY)),
-    **dict.fromkeys(("yuv422_yuy2", "yuyv"), ("u1", 2, cv2.COLOR_YUV2RGB_YUY2)),
+    **dict.fromkeys(("yuv422_yuy2", "yuyv", "YUYV"), ("u1", 2, cv2.COLOR_YUV2RGB_YUY2)),
 }
 PLANAR_ENCODINGS = {"nv12": cv2.COLOR_YUV2RGB_NV12, "nv21": cv2.COLOR_YUV2RGB_NV21}
 DEPTH_HEADER_BYTES = 12

@@ -10,6 +10,7 @@ import cv2
 
 from hand_pose_tracking import InputError, __version__
 from hand_pose_tracking.cli import benchmark, demo, evaluate, experiment, replay, track, train
+from hand_pose_tracking.cli.options import Once
 
 COMMANDS = (track, replay, train, evaluate, experiment, benchmark, demo)
 TRAINING_PACKAGES = ("torch", "onnx", "onnxscript", "tensorboard", "huggingface_hub")
@@ -17,7 +18,7 @@ TRAINING_PACKAGES = ("torch", "onnx", "onnxscript", "tensorboard", "huggingface_
 
 def run(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(
-        "hand-pose", description="Hands from depth, and bodies from colour."
+        "hand-pose", description="Hands and bodies from depth and colour."
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -25,13 +26,16 @@ def run(arguments: list[str]) -> int:
         command = commands.add_parser(
             module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__
         )
+        command.register("action", None, Once)
         command.set_defaults(run=module.run)
         module.add_arguments(command)
     own = arguments.index("--ros-args") if "--ros-args" in arguments else len(arguments)
-    options = parser.parse_args(arguments[:own], argparse.Namespace(ros_arguments=arguments[own:]))
-    if "threads" in options:
-        cv2.setNumThreads(options.threads)
     try:
+        options = parser.parse_args(
+            arguments[:own], argparse.Namespace(ros_arguments=arguments[own:])
+        )
+        if "threads" in options:
+            cv2.setNumThreads(options.threads)
         options.run(options)
     except InputError as error:
         return _fail(str(error))

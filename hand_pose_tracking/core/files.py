@@ -1,5 +1,6 @@
 """Outputs that appear whole or not at all."""
 
+import errno
 import os
 import tempfile
 from collections.abc import Iterator
@@ -21,9 +22,14 @@ def atomic(path: Path) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
     with scratch as folder:
         draft = Path(folder) / path.name
-        yield draft
-        with draft.open("rb") as file:
-            os.fsync(file.fileno())
+        try:
+            yield draft
+            with draft.open("rb") as file:
+                os.fsync(file.fileno())
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            raise InputError(f"Cannot write {path}: {error.strerror}. Make room.") from error
         draft.replace(path)
 
 

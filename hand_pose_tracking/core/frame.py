@@ -1,6 +1,7 @@
 """A moment of a camera's streams."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -22,6 +23,10 @@ class Frame:
     colour_camera: Camera | None = None
     depth_to_colour: np.ndarray | None = None
     """(4, 4), where the two images are in different frames and the transform is known."""
+    borrowed: Literal["depth", "colour"] | None = None
+    """The image that only accompanies the other here, and has its turn in another frame."""
+    source: str = ""
+    """The file that it was read from."""
 
     @property
     def stamp(self) -> float:

@@ -17,9 +17,9 @@ from hand_pose_tracking.body.tracker import BodyTracker
 from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.core.frame import NANOSECONDS, Frame
 from hand_pose_tracking.hands.tracker import HandTracker
+from hand_pose_tracking.recordings.bag_output import write_frames
 from hand_pose_tracking.recordings.opening import Input
 from hand_pose_tracking.recordings.video import video_frames
-from hand_pose_tracking.recordings.writers import write_frames
 
 SIZES = ((424, 240), (640, 480), (1280, 720))
 MOST_VIDEO_FRAMES = 700

@@ -1,7 +1,7 @@
 """Decoding beside tracking. The decoders and the networks both let go of Python's lock."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 from hand_pose_tracking.core.frame import Frame
@@ -9,7 +9,7 @@ from hand_pose_tracking.core.frame import Frame
 FRAMES_AHEAD = 4
 
 
-def read_ahead(source: Iterable[Frame]) -> Iterator[Frame]:
+def read_ahead(source: Iterable[Frame]) -> Generator[Frame, None, None]:
     """The same frames, and any error in its place, from a thread that keeps a few in stock."""
 
     def generated() -> Generator[Frame, None, None]:

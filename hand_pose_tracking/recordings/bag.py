@@ -3,19 +3,23 @@
 import logging
 import shutil
 import tempfile
+import weakref
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import zstandard
-from rosbags.highlevel import AnyReader
+from rosbags.serde import SerdeError
 
+from hand_pose_tracking.cameras.topics import IMAGE
 from hand_pose_tracking.core.errors import InputError, reading
 from hand_pose_tracking.recordings.folder import natural_order
-from hand_pose_tracking.recordings.storage import Record, records
+from hand_pose_tracking.recordings.indexed import IndexedMcap, IndexedRosbag
+from hand_pose_tracking.recordings.records import Record, unpacked
+from hand_pose_tracking.recordings.salvage import salvaged
 from hand_pose_tracking.recordings.types import typestore
 
 SUFFIXES = (".bag", ".bag.active", ".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
@@ -40,74 +44,110 @@ class Topic:
     count: int
 
 
+class Entry(NamedTuple):
+    topic: str
+    message: Any
+    nanoseconds: int
+    """When it was recorded."""
+    file: Path
+    trailer: bytes = b""
+    """What the RealSense SDK adds to an Image: its depth unit."""
+
+
 class Bag:
     def __init__(self, path: Path) -> None:
-        self.path, self._damaged = path, set[Path]()
-        self._scratch = tempfile.TemporaryDirectory()
         if not (files := bag_files(path)) or not path.exists():
             raise InputError(f"{path} is no bag. Give a .bag, .mcap or .db3 file, or its folder.")
-        self._files = [self._unpacked(file) if file.suffix == ".zstd" else file for file in files]
-        counts: Counter[tuple[str, str]] = Counter()
-        for file in self._files:
-            counts.update(self._count(file))
-        self.topics = {
-            topic: Topic(kind, count) for (topic, kind), count in counts.items() if count
-        }
+        self.path, opened = path, ExitStack()
+        weakref.finalize(self, opened.close)
+        self._files = [_BagFile(file, opened, alone=len(files) == 1) for file in files]
+        counts = sum((file.counts for file in self._files), Counter[tuple[str, str]]())
+        self.topics = {topic: Topic(kind, count) for (topic, kind), count in counts.items()}
         if not self.topics:
             raise InputError(f"{path} holds no readable message. It is empty, damaged or no bag.")
 
-    def messages(self, topics: Collection[str]) -> Iterator[tuple[str, Any]]:
+    def entries(self, topics: Collection[str]) -> Iterator[Entry]:
         for file in self._files:
-            for record in self._records(file, topics):
-                store = typestore(ros1=record.ros1)
-                with reading(file, f"a bag with {record.kind} on {record.topic}"):
-                    message = (store.deserialize_ros1 if record.ros1 else store.deserialize_cdr)(
-                        record.data, record.kind
-                    )
-                yield record.topic, message
+            for record in file.records(topics):
+                with reading(file.path, f"a bag with {record.kind} on {record.topic}"):
+                    message, trailer = _deserialised(record, ros1=file.ros1)
+                yield Entry(record.topic, message, record.nanoseconds, file.path, trailer)
+
+    def messages(self, topics: Collection[str]) -> Iterator[tuple[str, Any]]:
+        return ((entry.topic, entry.message) for entry in self.entries(topics))
 
     def first(self, topic: str) -> Any:
-        for _, message in self.messages([topic]):
-            return message
+        for entry in self.entries([topic]):
+            return entry.message
         raise InputError(f"{self.path} is damaged: it lists {topic}, but holds no message of it.")
 
-    def _count(self, file: Path) -> Counter[tuple[str, str]]:
-        counts: Counter[tuple[str, str]] = Counter()
-        try:
-            with AnyReader([file], default_typestore=typestore(ros1=False)) as reader:
-                for connection in reader.connections:
-                    counts[connection.topic, connection.msgtype] += connection.msgcount
-        except Exception:  # noqa: BLE001 - whatever is wrong with the index, the messages may be whole
-            counts.clear()
-        return (
-            counts
-            if counts.total()
-            else Counter(record[:2] for record in self._records(file, None))
-        )
+    def of_kind(self, *kinds: str) -> list[str]:
+        return [name for name, topic in self.topics.items() if topic.kind in kinds]
 
-    def _records(self, file: Path, topics: Collection[str] | None) -> Iterator[Record]:
-        count = 0
-        try:
-            for count, record in enumerate(records(file, topics), 1):  # noqa: B007
-                yield record
-        except InputError:
+
+def _deserialised(record: Record, *, ros1: bool) -> tuple[Any, bytes]:
+    store = typestore(ros1=ros1)
+    if not ros1:
+        return store.deserialize_cdr(unpacked(record.data), record.kind), b""
+    try:
+        return store.deserialize_ros1(record.data, record.kind), b""
+    except (SerdeError, AssertionError):
+        if record.kind != IMAGE:
             raise
-        except Exception:  # noqa: BLE001 - each parser has its own ways to fail
-            if count and file not in self._damaged:
-                logger.warning(
-                    "%s is cut off or damaged. Using the messages before that.", file.name
-                )
-            elif file not in self._damaged and len(self._files) > 1:
-                logger.warning("%s is cut off or damaged, and has no message to use.", file.name)
-            self._damaged.add(file)
+        return store.deserialize_ros1(record.data[:-4], record.kind), record.data[-4:]
 
-    def _unpacked(self, file: Path) -> Path:
-        target = Path(self._scratch.name) / file.stem
-        # What a cut-off file lacks is reported when it is read.
-        with (
-            zstandard.open(file) as source,
-            target.open("wb") as sink,
-            suppress(zstandard.ZstdError),
-        ):
-            shutil.copyfileobj(source, sink)
-        return target
+
+class _BagFile:
+    """Read through its index for as long as that works, and from there on without."""
+
+    def __init__(self, path: Path, opened: ExitStack, *, alone: bool) -> None:
+        self.path, self._alone, self._warned = path, alone, False
+        self.ros1 = path.suffix in (".bag", ".active")
+        self._plain = _unpacked_copy(path, opened) if path.suffix == ".zstd" else path
+        self._indexed: IndexedMcap | IndexedRosbag | None = None
+        self.counts = Counter[tuple[str, str]]()
+        with _until_damage():
+            kind = IndexedMcap if self._plain.suffix == ".mcap" else IndexedRosbag
+            self._indexed = kind(self._plain, opened)
+            self.counts = +self._indexed.counts
+        if not self.counts:
+            self._indexed = None
+            self.counts = Counter((record.topic, record.kind) for record in self.records(None))
+
+    def records(self, topics: Collection[str] | None) -> Iterator[Record]:
+        given, seen = Counter[str](), Counter[str]()
+        if self._indexed and topics is not None:
+            with _until_damage():
+                for record in self._indexed.records(topics):
+                    given[record.topic] += 1
+                    yield record
+                return
+        with _until_damage():
+            for record in salvaged(self._plain, topics):
+                seen[record.topic] += 1
+                if seen[record.topic] > given[record.topic]:
+                    yield record
+            return
+        if not self._warned and (seen or self.counts):
+            logger.warning("%s is cut off or damaged. Using the messages before that.", self.path)
+        elif not self._warned and not self._alone:
+            logger.warning("%s is cut off or damaged, and has no message to use.", self.path)
+        self._warned = True
+
+
+@contextmanager
+def _until_damage() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, PermissionError):
+        raise
+    except Exception:  # noqa: BLE001 - each parser has its own ways to fail
+        pass
+
+
+def _unpacked_copy(file: Path, opened: ExitStack) -> Path:
+    target = Path(opened.enter_context(tempfile.TemporaryDirectory())) / file.stem
+    # What a cut-off file lacks is reported when it is read.
+    with zstandard.open(file) as source, target.open("wb") as sink, suppress(zstandard.ZstdError):
+        shutil.copyfileobj(source, sink)
+    return target

@@ -122,11 +122,11 @@ class Messages:
         if frame.depth_to_colour is not None:
             colour = (frame.colour_origin[1], *pose_of(np.linalg.inv(frame.depth_to_colour)))
             published[STATIC_TOPIC] = self.transforms(header, [colour])
-        if depth := frame.depth:
+        if (depth := frame.depth) and frame.borrowed != "depth":
             size = depth.pixels.shape[::-1]
             published["depth/camera_info"] = self.camera_info(header, depth.camera, *size)
             published["depth/image"] = self.depth(header, depth)
-        if frame.rgb is not None:
+        if frame.rgb is not None and frame.borrowed != "colour":
             header = self.header(*frame.colour_origin)
             if lens := frame.colour_camera:
                 size = frame.rgb.shape[1::-1]

@@ -11,9 +11,10 @@ from hand_pose_tracking.core.frame import NANOSECONDS, Frame
 from hand_pose_tracking.core.labelled import LabelledFrame
 from hand_pose_tracking.core.skeleton import MEDIAPIPE
 from hand_pose_tracking.hands.hand import Hand
+from hand_pose_tracking.recordings.bag_output import mcap_writer
 from hand_pose_tracking.recordings.messages import bag_messages
 from hand_pose_tracking.recordings.recording import Recording
-from hand_pose_tracking.recordings.writers import mcap_writer
+from hand_pose_tracking.recordings.writers import spare_recording
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
 TRUTH_TOPIC = "/ground_truth"
@@ -30,13 +31,18 @@ def demo_frames(frames: int) -> Iterator[LabelledFrame]:
 
 def demo_recording(frames: int = 240) -> Recording:
     return Recording(
-        lambda: map(frame_of, demo_frames(frames)), frames, has_depth=True, has_colour=False
+        lambda: map(frame_of, demo_frames(frames)),
+        frames,
+        has_depth=True,
+        has_colour=False,
+        description="a rendered scene",
     )
 
 
 def write_labelled_bag(path: Path, frames: Iterable[LabelledFrame]) -> None:
     if path.suffix != ".mcap":
         raise InputError(f"Cannot write {path}. End the bag's name in .mcap.")
+    spare_recording(path)
     messages, certain = bag_messages(), np.ones(len(MEDIAPIPE.joints))
     with atomic(path) as draft, mcap_writer(draft) as write:
         for labelled in frames:

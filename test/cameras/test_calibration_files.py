@@ -68,7 +68,7 @@ def test_numpy_s_files(tmp_path):
     ("content", "cause"),
     [
         ({"K": K.tolist(), "radial_distortion": [0.1, 0.2]}, "radial_distortion"),
-        ({"K": K.tolist(), "camera_matrix": (2 * K).tolist()}, "gives again"),
+        ({"K": K.tolist(), "camera_matrix": (2 * K).tolist()}, "contradicts"),
         ({"K": K[::-1].tolist()}, "not of the form"),
         ({"cam0": KALIBR, "cam1": KALIBR}, "which of its cameras"),
         ({"cam0": KALIBR | {"camera_model": "omni"}}, "omni"),

@@ -58,6 +58,9 @@ def test_a_line_has_the_api_s_names(labelled_bag, tmp_path):
         "orientation",
         "pinch",
         "grab",
+        "gesture",
+        "ray",
+        "body_id",
     }
 
 

@@ -1,18 +1,17 @@
 from contextlib import suppress
 from dataclasses import fields
-from pathlib import Path
 
 import numpy as np
 import pytest
+from mcap.reader import SeekingReader
 from rosbags import rosbag1, rosbag2
 
 from hand_pose_tracking import Camera, InputError
 from hand_pose_tracking.cameras.calibration import Calibration
-from hand_pose_tracking.recordings.folder import natural_order
+from hand_pose_tracking.recordings.bag_output import mcap_writer
 from hand_pose_tracking.recordings.messages import bag_messages
 from hand_pose_tracking.recordings.opening import Input
 from hand_pose_tracking.recordings.types import typestore
-from hand_pose_tracking.recordings.writers import mcap_writer
 
 CAMERA = Camera(150, 150, 80, 60)
 DEPTHS = np.random.default_rng(0).integers(500, 900, (60, 120, 160)).astype(np.uint16)
@@ -112,11 +111,6 @@ def test_a_split_bag_is_read_in_natural_order(tmp_path):
     assert [frame.nanoseconds // 33_000_000 for frame in read(tmp_path)] == list(range(12))
 
 
-def test_names_sort_as_people_count():
-    for names in (["f2.png", "f10.png"], ["1.25.png", "1.5.png", "10.0.png"]):
-        assert [path.name for path in natural_order(map(Path, names[::-1]))] == names
-
-
 def test_several_cameras_are_listed_and_one_can_be_chosen(tmp_path):
     path = write_mcap(tmp_path / "two.mcap", [*contents([0], "/a"), *contents([1, 2], "/b")])
     with pytest.raises(InputError, match=r"/a/depth/image_raw, /b/depth/image_raw.*--depth-topic"):
@@ -138,8 +132,9 @@ def test_depth_and_late_colour_of_one_moment_are_one_frame(tmp_path):
         (1, 0, 0),
         (1, 1, 1),
         (1, 1, 1),
-        (0, 1, 0),
+        (1, 1, 1),
     ]
+    assert [frame.borrowed for frame in frames] == [None, None, None, "depth"]
 
 
 def test_a_bad_image_is_skipped_and_counted(tmp_path, caplog):
@@ -173,3 +168,31 @@ def test_real_bags_hold_the_same_depth_however_it_was_sent(data):
     assert depths[0].any() and (depths[0] == depths[1]).all() and (depths[0] == depths[2]).all()
     with pytest.raises(InputError, match="--intrinsics"):
         read(data / "ros/raw.bag")
+
+
+@pytest.mark.parametrize("form", ["ros1 LZ4", "SQLITE3", "MCAP STORAGE"])
+def test_a_sound_bag_is_read_by_the_libraries_alone(tmp_path, form, monkeypatch):
+    monkeypatch.delattr("hand_pose_tracking.recordings.bag.salvaged")
+    assert len(read(write_bag(tmp_path, form))) == 60
+
+
+@pytest.mark.parametrize("form", ["ros1 BZ2", "ros1 LZ4", "MCAP STORAGE", "SQLITE3 MESSAGE"])
+def test_the_limit_holds_for_what_a_record_unpacks_to(tmp_path, form, monkeypatch):
+    path = write_bag(tmp_path, form)
+    monkeypatch.setattr("hand_pose_tracking.recordings.records.MAX_RECORD_BYTES", 30_000)
+    with pytest.raises(InputError, match="the limit"):
+        read(path)
+
+
+@pytest.mark.parametrize("cut", [0, 100])
+def test_a_chunk_that_understates_its_size_is_held_to_the_limit_too(tmp_path, monkeypatch, cut):
+    path = write_mcap(tmp_path / "a.mcap", contents(range(5)))
+    with path.open("rb") as file:
+        (index,) = SeekingReader(file).get_summary().chunk_indexes
+    understated, size = bytearray(path.read_bytes()), index.uncompressed_size.to_bytes(8, "little")
+    for at in (understated.index(size), understated.rindex(size)):  # in the chunk and in the index
+        understated[at : at + 8] = bytes(8)
+    path.write_bytes(understated[: len(understated) - cut])
+    monkeypatch.setattr("hand_pose_tracking.recordings.records.MAX_RECORD_BYTES", 30_000)
+    with pytest.raises(InputError, match="the limit"):
+        read(path)

@@ -1,67 +1,38 @@
-"""The serialised messages of one bag file, read from its start: no index is needed or kept.
+"""The messages of a bag file whose index is missing or damaged, read from its start."""
 
-So memory does not grow with the bag, and a file that was cut off gives all that it holds.
-"""
-
-import bz2
 import sqlite3
+import struct
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from io import BufferedReader, BytesIO
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
-import lz4.frame
-import zstandard
-from mcap.records import Channel, Message, Schema
+from mcap.records import Channel, Chunk, Message, Schema
 from mcap.stream_reader import StreamReader
 
-from hand_pose_tracking.core.errors import InputError
-
-MAX_RECORD_BYTES = 2**29
-ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+from hand_pose_tracking.core.frame import NANOSECONDS
+from hand_pose_tracking.recordings.records import MAX_RECORD_BYTES, Record, chunk_records, unpacked
 
 
-class Record(NamedTuple):
-    topic: str
-    kind: str
-    data: bytes
-    ros1: bool = False
-
-
-def records(path: Path, topics: Collection[str] | None) -> Iterator[Record]:
+def salvaged(path: Path, topics: Collection[str] | None) -> Iterator[Record]:
     """Raises whatever its parser does at the place where a file is damaged."""
     reader = {".bag": _ros1, ".active": _ros1, ".mcap": _mcap, ".db3": _sqlite}[path.suffix]
-    for record in reader(path, topics):
-        if topics is None or record.topic in topics:
-            packed = not record.ros1 and record.data.startswith(ZSTD_MAGIC)
-            yield (
-                record._replace(data=_bounded(zstandard.open(BytesIO(record.data))))
-                if packed
-                else record
-            )
-
-
-def _bounded(stream: BinaryIO) -> bytes:
-    parts, size = [], 0
-    while part := stream.read(2**22):
-        parts.append(part)
-        if (size := size + len(part)) > MAX_RECORD_BYTES:
-            raise InputError(f"A record unpacks to over {MAX_RECORD_BYTES >> 20} MiB, the limit.")
-    return b"".join(parts)
+    return (record for record in reader(path, topics) if topics is None or record.topic in topics)
 
 
 def _mcap(path: Path, topics: Collection[str] | None) -> Iterator[Record]:
     schemas: dict[int, str] = {}
     channels: dict[int, tuple[str, str]] = {}
     with path.open("rb") as file:
-        for record in StreamReader(file, record_size_limit=MAX_RECORD_BYTES).records:
-            if isinstance(record, Schema):
-                schemas[record.id] = record.name
-            elif isinstance(record, Channel):
-                channels[record.id] = (record.topic, schemas.get(record.schema_id, ""))
-            elif isinstance(record, Message):
-                yield Record(*channels[record.channel_id], record.data)
+        for top in StreamReader(file, emit_chunks=True, record_size_limit=MAX_RECORD_BYTES).records:
+            for record in chunk_records(top) if isinstance(top, Chunk) else [top]:
+                if isinstance(record, Schema):
+                    schemas[record.id] = record.name
+                elif isinstance(record, Channel):
+                    channels[record.id] = (record.topic, schemas.get(record.schema_id, ""))
+                elif isinstance(record, Message):
+                    yield Record(*channels[record.channel_id], record.log_time, record.data)
 
 
 def _sqlite(path: Path, topics: Collection[str] | None) -> Iterator[Record]:
@@ -73,9 +44,9 @@ def _sqlite(path: Path, topics: Collection[str] | None) -> Iterator[Record]:
         rows = database.execute("SELECT id, name, type FROM topics")
         names = {id_: (name, kind) for id_, name, kind in rows if topics is None or name in topics}
         marks = ",".join("?" * len(names))
-        query = f"SELECT topic_id, data FROM messages WHERE topic_id IN ({marks}) ORDER BY id"
-        for id_, data in database.execute(query, list(names)):
-            yield Record(*names[id_], data)
+        query = f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({marks})"
+        for id_, nanoseconds, data in database.execute(f"{query} ORDER BY id", list(names)):
+            yield Record(*names[id_], nanoseconds, data)
 
 
 def _ros1(path: Path, topics: Collection[str] | None) -> Iterator[Record]:
@@ -90,13 +61,13 @@ def _ros1(path: Path, topics: Collection[str] | None) -> Iterator[Record]:
                 continue
             data = _block(stream)
             if operation == 5:
-                unpack = {b"bz2": bz2.open, b"lz4": lz4.frame.open}[header[b"compression"]]
-                yield from walk(BufferedReader(BytesIO(_bounded(unpack(BytesIO(data))))))
+                yield from walk(BufferedReader(BytesIO(unpacked(data))))
             elif operation == 7:
                 kind = _fields(data)[b"type"].decode().replace("/", "/msg/")
                 connections[header[b"conn"]] = (header[b"topic"].decode(), kind)
             elif operation == 2:
-                yield Record(*connections[header[b"conn"]], data, ros1=True)
+                sec, nanosec = struct.unpack("<II", header[b"time"])
+                yield Record(*connections[header[b"conn"]], sec * NANOSECONDS + nanosec, data)
 
     with path.open("rb") as file:
         if file.read(13) != b"#ROSBAG V2.0\n":
