@@ -130,8 +130,8 @@ def coco(folder: Path, split: str, offset: int) -> Iterator[People]:
         )
     for part, labels in parts.items():
         for name, (people, relative) in sorted(labels.items()):
-            with reading(folder / part / name, "an image that is named by its COCO id"):
-                held_out = part == "val2017" and int(Path(name).stem) % 2 == 1
+            held_out = part == "val2017" and Path(name).stem[-1] in "13579"
+            # Labels of train2017 often come without its 18 GB of images.
             if held_out == (split == "test") and (part == "val2017" or name in files):
                 rgb = read_colour(files.get(name, folder / part / name))
                 joints = people[..., :2] * (rgb.shape[1::-1] if relative else 1)

@@ -1,16 +1,19 @@
 """The percentage of correct keypoints, by FLIC's protocol and on COCO's single people."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.io import loadmat
 
+from hand_pose_tracking.body.motion import MotionMeter
 from hand_pose_tracking.body.tracker import BodyTracker
 from hand_pose_tracking.core.errors import InputError, reading
 from hand_pose_tracking.core.skeleton import ELBOWS, HIPS, SHOULDERS, WRISTS
-from hand_pose_tracking.datasets.bodies import People
+from hand_pose_tracking.datasets.bodies import People, people_of
+from hand_pose_tracking.datasets.source import Source
 
 THRESHOLDS = np.arange(21) / 100
 PARTS = {"nose": slice(0, 1), "shoulder": SHOULDERS, "elbow": ELBOWS, "wrist": WRISTS, "hip": HIPS}
@@ -91,6 +94,24 @@ def coco_score(images: Iterable[People], tracker: BodyTracker) -> dict[str, Any]
             predictions.append(found[0].pixels if found else joints * np.nan)
     truth, predicted = (np.reshape(joints, (-1, 9, 2)) for joints in (truths, predictions))
     return pck(truth, predicted, ~np.array(hidden, bool).reshape(-1, 9))
+
+
+def motion_ablation(source: Source, tracker: BodyTracker) -> dict[str, Any]:
+    """The scores of one model, with the torso given, for each way of measuring its motion."""
+    own, results = tracker.meter.settings, {}
+    for name, settings in {
+        "as trained": own,
+        "withheld": own,
+        "offset -1": replace(own, offset=-1),
+        "offset -10": replace(own, offset=-10),
+        "camera compensated": replace(own, compensate=True),
+    }.items():
+        tracker.meter, images = MotionMeter(settings), people_of(source, settings.offset)
+        if name == "withheld":
+            images = (replace(image, other=None) for image in images)
+        results[name] = score_bodies(images, tracker, torso_given=True, swap=source.name == "flic")
+    tracker.meter = MotionMeter(own)
+    return results
 
 
 def score_flic_file(path: Path, truth: np.ndarray) -> dict[str, Any]:
