@@ -14,16 +14,17 @@ if(TARGET ${PROJECT_NAME}__rosidl_generator_py)
   set_property(TARGET ${PROJECT_NAME}__rosidl_generator_py PROPERTY INTERFACE_INCLUDE_DIRECTORIES "")
 endif()
 
-# The messages have already made a Python package of this name, and ament allows only one. So the
-# modules are installed into it. Our __init__.py goes last, over the empty one that was generated.
-ament_get_python_install_dir(python_dir)
-set(package_dir ${python_dir}/${PROJECT_NAME})
-install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${package_dir} PATTERN __pycache__ EXCLUDE)
-install(DIRECTORY models config msg DESTINATION ${package_dir}/shipped)
-
 install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY scripts/ DESTINATION lib/${PROJECT_NAME} USE_SOURCE_PERMISSIONS)
 install(PROGRAMS scripts/hand-pose DESTINATION bin)
 
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()
+
+# The messages have already made a Python package of this name, and ament allows only one. So the
+# modules are installed into it. Our __init__.py goes last, over the empty one that was generated,
+# which from ament_cmake_python 2.8.7 on is installed by ament_package().
+ament_get_python_install_dir(python_dir)
+set(package_dir ${python_dir}/${PROJECT_NAME})
+install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${package_dir} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY models config msg DESTINATION ${package_dir}/shipped)

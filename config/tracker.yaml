@@ -1,4 +1,4 @@
-# Both nodes' parameters, at their defaults. docs/nodes.md describes them.
+# A start for your own file. docs/nodes.md lists all of the nodes' parameters.
 /**:
   ros__parameters:
     autostart: true
@@ -11,9 +11,7 @@
     threads: 1
     model: dense_rnn
     max_hands: 2
-    min_presence: 0.95
-    min_hand_confidence: 0.5
+    use_color: true
     publish_tf: true
     body_model: modeep_fast
     max_bodies: 4
-    min_body_confidence: 0.9

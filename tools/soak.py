@@ -22,6 +22,7 @@ from hand_pose_tracking.cameras.image_messages import DEPTH_HEADER_BYTES
 from hand_pose_tracking.core.frame import NANOSECONDS, Frame
 from hand_pose_tracking.core.labelled import LabelledFrame
 from hand_pose_tracking.evaluation.benchmark import time_command
+from hand_pose_tracking.evaluation.pipeline import node_process, pipeline, summary
 from hand_pose_tracking.evaluation.real_hands import KINECT2
 from hand_pose_tracking.recordings.bag_output import mcap_writer, write_frames
 from hand_pose_tracking.recordings.messages import bag_messages, hands_of
@@ -29,7 +30,6 @@ from hand_pose_tracking.recordings.opening import Input
 from hand_pose_tracking.recordings.rendered import frame_of, write_labelled_bag
 from hand_pose_tracking.recordings.results import track
 from hand_pose_tracking.recordings.video import video_frames
-from hand_pose_tracking.ros.pipeline import node_process, pipeline, summary
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
 WARM_UP, LONG_RUN, STARTS = 2000, 100_000, 21

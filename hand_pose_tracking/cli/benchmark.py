@@ -88,7 +88,7 @@ def run(options: Namespace) -> None:
 
 
 def _time_topics(frames: list["Frame"], model: str, machine: dict[str, Any]) -> dict[str, float]:
-    from hand_pose_tracking.ros.pipeline import pipeline, summary
+    from hand_pose_tracking.evaluation.pipeline import pipeline, summary
 
     mode, topic, key = (
         ("hands", "hands", "model") if frames[0].depth else ("body", "bodies", "body_model")

@@ -96,8 +96,8 @@ def _hands(options: Namespace, source: "Source") -> "HandScores":
         return score(frames, predict, skeleton)
 
     from hand_pose_tracking.core.frame import NANOSECONDS, Frame
+    from hand_pose_tracking.evaluation.pipeline import pipeline
     from hand_pose_tracking.recordings.messages import hands_of
-    from hand_pose_tracking.ros.pipeline import pipeline
 
     def through_nodes(depth: DepthImage, stamp: float) -> list[Hand]:
         reply = nodes.exchange(Frame(round(stamp * NANOSECONDS), depth=depth))

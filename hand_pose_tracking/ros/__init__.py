@@ -1,1 +1,1 @@
-"""Nodes, message conversion and markers: the only code that imports ROS."""
+"""Nodes, message conversion and markers."""

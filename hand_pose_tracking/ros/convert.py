@@ -9,6 +9,11 @@ import numpy as np
 
 from hand_pose_tracking.recordings.messages import Messages
 
+OUTPUTS = {
+    "hands": "hand_pose_tracking/msg/HandArray",
+    "bodies": "hand_pose_tracking/msg/BodyArray",
+}
+
 
 @cache
 def kind(name: str) -> Any:

@@ -1,6 +1,7 @@
 """How one stream is doing, for `/diagnostics`."""
 
 import logging
+import re
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -12,6 +13,8 @@ from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 from hand_pose_tracking.core.errors import InputError
 
 SILENT_SECONDS = 1.0
+OTHER_CLOCK_SECONDS = 5.0
+"""No queue is so long: such a latency is the difference between two clocks."""
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +25,8 @@ class Health:
         self.name, self._silence, self._now = name, silence, now
         self.warning: Callable[[], str | None] = lambda: None
         """What is wrong with the frames that do come. It is asked once a report."""
+        self.counts: dict[str, int] = {}
+        """The stream's own values for a report."""
         self._frames: deque[tuple[float, float, float]] = deque(maxlen=60)
         self._intervals: deque[int] = deque(maxlen=60)
         self._stamp = self._dropped = self._refused = 0
@@ -54,6 +59,8 @@ class Health:
 
     def status(self, node: str, device: str) -> DiagnosticStatus:
         level, text = DiagnosticStatus.OK, "Tracking."
+        latency = median(frame[2] for frame in self._frames) if self._frames else 0.0
+        same_clock = abs(latency) < OTHER_CLOCK_SECONDS
         if self.silent_for(SILENT_SECONDS):
             level, text = DiagnosticStatus.ERROR, self._silence()
         elif time.monotonic() - self._error_time < SILENT_SECONDS:
@@ -62,8 +69,14 @@ class Health:
             level, text = DiagnosticStatus.WARN, "Starting."
         elif warning := self.warning():
             level, text = DiagnosticStatus.WARN, warning
+        elif not same_clock:
+            level = DiagnosticStatus.WARN
+            text = (
+                f"Tracking, but the stamps are not of this node's clock: {abs(latency):.0f} s off. "
+                "For a replay, set use_sim_time and play with --clock."
+            )
         if self._frames or level == DiagnosticStatus.ERROR:
-            if (gist := text.split(":")[0]) != self._said:
+            if (gist := re.sub(r"\d", "", text.split(":")[0])) != self._said:
                 logger.log(
                     logging.INFO if level == DiagnosticStatus.OK else logging.WARNING,
                     "%s: %s",
@@ -76,14 +89,14 @@ class Health:
             "dropped": self._dropped,
             "refused": self._refused,
             "rate_hz": 0,
+            **self.counts,
         }
         if len(self._frames) > 1 and not self.silent_for(SILENT_SECONDS):
-            began, work, latency = zip(*self._frames, strict=True)
+            began, work, _ = zip(*self._frames, strict=True)
             values["rate_hz"] = round((len(began) - 1) / (began[-1] - began[0]), 1)
-            values |= {
-                "work_ms": round(median(work) * 1e3, 2),
-                "latency_ms": round(median(latency) * 1e3, 2),
-            }
+            values["work_ms"] = round(median(work) * 1e3, 2)
+            if same_clock:
+                values["latency_ms"] = round(latency * 1e3, 2)
         pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
         return DiagnosticStatus(
             level=level, name=f"{node}: {self.name}", message=text, hardware_id=device, values=pairs

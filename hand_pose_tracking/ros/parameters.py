@@ -1,11 +1,18 @@
 """The nodes' parameters, as data."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from inspect import signature
+from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.node import Node
 
+from hand_pose_tracking.body.track import BodyEstimator
 from hand_pose_tracking.cameras.topics import PRESETS
 from hand_pose_tracking.core.errors import InputError, unknown
+from hand_pose_tracking.hands.tracker import HandTracker
+from hand_pose_tracking.ros import qos
 
 
 @dataclass(frozen=True)
@@ -13,12 +20,12 @@ class Parameter:
     default: str | bool | int | float
     description: str
     limits: tuple[float, float] | None = None
-    choices: tuple[str, ...] = ()
+    choices: tuple[str | int, ...] = ()
     live: bool = False
     """Whether a change acts at once. The others are read when the node is configured."""
 
     def descriptor(self) -> ParameterDescriptor:
-        choices = f"One of: {', '.join(self.choices)}." if self.choices else ""
+        choices = f"One of: {', '.join(map(str, self.choices))}." if self.choices else ""
         descriptor = ParameterDescriptor(
             description=self.description, additional_constraints=choices
         )
@@ -34,7 +41,7 @@ class Parameter:
 
     def check(self, name: str, value: object) -> None:
         if self.choices and value not in self.choices:
-            raise unknown(name, value, self.choices)
+            raise unknown(name, value, map(str, self.choices))
         if self.limits:
             low, high = self.limits
             if (
@@ -45,15 +52,39 @@ class Parameter:
                 raise InputError(f"{name} must be a number from {low} to {high}, not {value!r}.")
 
 
+def declare(node: Node, parameters: dict[str, Parameter], others: Collection[str] = ()) -> None:
+    """Declares a node's parameters, and refuses any that it was given but does not know.
+
+    The node must be made with `automatically_declare_parameters_from_overrides`. `others` belong
+    to nodes that share its parameter file.
+    """
+    own = {*parameters, "use_sim_time", "start_type_description_service"}
+    for name, given in node.get_parameters_by_prefix("").items():
+        if name.startswith(qos.PREFIX):
+            qos.check_override(name, given.value)
+        elif name in parameters or name in others:
+            node.undeclare_parameter(name)  # declared again below, with its description
+        elif name not in own:
+            raise unknown("parameter", name, {*own, *others})
+    for name, parameter in parameters.items():
+        declared = node.declare_parameter(name, parameter.default, parameter.descriptor())
+        parameter.check(name, declared.value)
+
+
+def _defaults(stage: type) -> dict[str, Any]:
+    return {name: argument.default for name, argument in signature(stage).parameters.items()}
+
+
+_HANDS, _BODIES = _defaults(HandTracker), _defaults(BodyEstimator)
 COMMON = {
     "autostart": Parameter(True, "Configure and activate at start, without a lifecycle manager."),
     "mode": Parameter("hands", "What to track.", choices=("hands", "body", "both")),
     "camera": Parameter(
         "auto", "A driver's topics, or auto to find them.", choices=("auto", *PRESETS)
     ),
-    "depth_topic": Parameter("", "The depth Image or CompressedImage. Goes before `camera`."),
+    "depth_topic": Parameter("", "The depth Image or CompressedImage. Overrides `camera`."),
     "depth_info_topic": Parameter("", "Its CameraInfo. By default, camera_info beside it."),
-    "color_topic": Parameter("", "The colour Image or CompressedImage. Goes before `camera`."),
+    "color_topic": Parameter("", "The colour Image or CompressedImage. Overrides `camera`."),
     "color_info_topic": Parameter("", "Its CameraInfo. By default, camera_info beside it."),
     "depth_unit": Parameter(0.0, "Metres per count; 0 for what the encoding says.", (0, 1)),
     "mirrored": Parameter(False, "The driver mirrors its images: flip them back."),
@@ -63,21 +94,39 @@ COMMON = {
         choices=("auto", "raw", "rectified"),
     ),
     "optical_frame": Parameter("", "The outputs' frame, where the images' own is not optical."),
-    "body_model": Parameter("modeep_fast", "A body model's name, or the path of its weights."),
+    "model": Parameter(_HANDS["model"], "A hand model's name, or the path of its weights."),
+    "body_model": Parameter(_BODIES["model"], "A body model's name, or the path of its weights."),
     "device": Parameter("auto", "auto, cpu, cuda or cuda:N."),
     "threads": Parameter(1, "CPU threads for each network.", (1, 64)),
 }
 PREPROCESS = COMMON | {
-    "max_hands": Parameter(2, "The most hands to follow.", (1, 16), live=True),
+    "use_color": Parameter(True, "Use the camera's colour for hands, if it has any."),
+    "detector": Parameter(_HANDS["detector"], "The weights that search the whole depth image."),
+    "locator": Parameter(_HANDS["locator"], "The weights that centre a crop on a hand."),
+    "max_hands": Parameter(_HANDS["max_hands"], "The most hands to follow.", (1, 16), live=True),
     "min_presence": Parameter(
-        0.95, "How sure the finder must be to take up a hand.", (0, 1), live=True
+        _HANDS["min_presence"],
+        "The probability needed to start following a hand.",
+        (0, 1),
+        live=True,
     ),
 }
 TRACKER = COMMON | {
-    "model": Parameter("dense_rnn", "A hand model's name, or the path of its weights."),
-    "min_hand_confidence": Parameter(0.5, "From which a new hand is published.", (0, 1), live=True),
-    "min_body_confidence": Parameter(0.9, "From which a new body is published.", (0, 1), live=True),
-    "max_bodies": Parameter(4, "The most people to follow.", (1, 32), live=True),
+    "min_hand_confidence": Parameter(
+        _HANDS["min_confidence"], "The confidence needed to publish a new hand.", (0, 1), live=True
+    ),
+    "min_body_confidence": Parameter(
+        _BODIES["min_confidence"], "The confidence needed to publish a new body.", (0, 1), live=True
+    ),
+    "max_bodies": Parameter(
+        _BODIES["max_bodies"], "The most people to follow.", (1, 32), live=True
+    ),
+    "rotation": Parameter(
+        0,
+        "Degrees clockwise by which the image must be turned for people to stand upright.",
+        choices=(0, 90, 180, 270),
+        live=True,
+    ),
     "aligned_depth_topic": Parameter(
         "", "Depth in the colour image's view, if it is another topic."
     ),

@@ -6,13 +6,15 @@ from typing import Any
 
 import rclpy
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image
 
+from hand_pose_tracking.cameras.extrinsics import STATIC_TOPIC, TF_MESSAGE
 from hand_pose_tracking.core.clock import LONGEST_GAP, USUAL_INTERVAL
 from hand_pose_tracking.core.frame import Frame
 from hand_pose_tracking.recordings.recording import Recording
-from hand_pose_tracking.ros.convert import messages
+from hand_pose_tracking.ros.convert import kind, messages
 from hand_pose_tracking.ros.environment import use_profile
 
 
@@ -22,6 +24,18 @@ class Player:
         self.depth = node.create_publisher(Image, "depth/image", qos) if depth else None
         self.info = node.create_publisher(CameraInfo, "depth/camera_info", qos) if depth else None
         self.colour = node.create_publisher(Image, "color/image", qos) if colour else None
+        self._publishers = {
+            "depth/camera_info": self.info,
+            "depth/image": self.depth,
+            "color/image": self.colour,
+        }
+        if colour:
+            latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+            self._publishers |= {
+                "color/camera_info": node.create_publisher(CameraInfo, "color/camera_info", qos),
+                STATIC_TOPIC: node.create_publisher(kind(TF_MESSAGE), STATIC_TOPIC, latched),
+            }
+        self._extrinsics: list[Any] = []
 
     def heard(self) -> bool:
         return any(
@@ -30,12 +44,13 @@ class Player:
 
     def prepared(self, frame: Frame) -> list[tuple[Any, Any]]:
         """Each publisher with its message."""
-        publishers = {
-            "depth/camera_info": self.info,
-            "depth/image": self.depth,
-            "color/image": self.colour,
-        }
-        pairs = [(publishers[topic], message) for topic, message in messages.camera(frame).items()]
+        outgoing = messages.camera(frame)
+        if static := outgoing.get(STATIC_TOPIC):
+            links = [(t.header.frame_id, t.child_frame_id, t.transform) for t in static.transforms]
+            if links == self._extrinsics:
+                del outgoing[STATIC_TOPIC]
+            self._extrinsics = links
+        pairs = [(self._publishers.get(topic), message) for topic, message in outgoing.items()]
         if self._clock.get_subscription_count():
             pairs.insert(
                 0, (self._clock, Clock(clock=messages.header(frame.nanoseconds, "").stamp))

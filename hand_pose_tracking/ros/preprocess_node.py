@@ -1,83 +1,126 @@
-"""The preprocessing node: hand crops from depth, motion from colour."""
+"""The preprocessing node: hand crops from depth and colour, motion from colour."""
 
 from typing import Any
 
 from hand_pose_tracking.body.motion import MotionMeter
 from hand_pose_tracking.body.pose import motion_of
-from hand_pose_tracking.cameras.image_messages import colour_pixels, depth_pixels
+from hand_pose_tracking.cameras.pairing import FOR_HANDS
 from hand_pose_tracking.cameras.topics import IMAGE
+from hand_pose_tracking.core.colour import ColourImage
 from hand_pose_tracking.core.errors import InputError
-from hand_pose_tracking.core.frame import NANOSECONDS
+from hand_pose_tracking.core.frame import Frame
 from hand_pose_tracking.hands.detect.finder import HandFinder
 from hand_pose_tracking.inference.weights import open_weights
 from hand_pose_tracking.recordings.messages import nanoseconds_of
-from hand_pose_tracking.ros.inputs import CameraInput
+from hand_pose_tracking.ros.camera_input import CameraInput
+from hand_pose_tracking.ros.crop_messages import (
+    CANDIDATES,
+    CROPS,
+    candidates_message,
+    crops_message,
+)
 from hand_pose_tracking.ros.node import Stream, StreamNode, run
+from hand_pose_tracking.ros.pairs import Pairs, unrelated
 from hand_pose_tracking.ros.parameters import PREPROCESS
-from hand_pose_tracking.ros.wire import CROPS, crops_message, messages
+from hand_pose_tracking.ros.wire import messages
 
 
 class Crops:
     def __init__(self, node: StreamNode) -> None:
-        self._node, self._settings = node, node.camera_settings()
-        self._finder = HandFinder(device=node.device, threads=node.setting("threads"))
-        self._output = node.output(CROPS, "hand_crops")
-        self._input = CameraInput(node, "depth", self._on_image, self._on_info)
-        self._waiting: Any = None
-        self.health = node.health("depth", self._input.silence)
+        self._node, self._use_colour = node, node.setting("use_color")
+        self._finder = HandFinder(
+            node.weights("model"),
+            device=node.device,
+            threads=node.setting("threads"),
+            detector=node.weights("detector"),
+            locator=node.weights("locator"),
+        )
+        self._candidates = node.output(CANDIDATES, "hand_candidates")
+        self._crops = node.output(CROPS, "hand_crops")
+        self._pairs = Pairs(node, FOR_HANDS, self._on_pair)
+        self._depth = CameraInput(node, "depth", self._pairs.add_lead, self._on_info)
+        self._colour = CameraInput(
+            node, "color", self._pairs.add_partner, beside=lambda: self._depth.topic
+        )
+        self._uncalibrated: tuple[Any, Any] | None = None
+        self._last: Frame | None = None
+        self._colour_trouble: str | None = None
+        self.health = node.health("depth", self._depth.silence)
+        self.health.warning, self.health.counts["with_color"] = self._warning, 0
 
     def poll(self) -> None:
         self._finder.max_hands = self._node.setting("max_hands")
         self._finder.min_presence = self._node.setting("min_presence")
-        self._input.poll()
+        self._depth.poll()
+        self._colour.poll(wanted=self._use_colour)
+        self._pairs.poll(partnered=self._colour.published)
 
     def close(self) -> None:
-        self._input.close()
+        for part in (self._depth, self._colour, self._pairs):
+            part.close()
+
+    def _warning(self) -> str | None:
+        colour, self._colour_trouble = self._colour_trouble, None
+        return (
+            self._depth.warning()
+            or self._finder.too_far
+            or (self._last.depth.complaint() if self._last and self._last.depth else None)
+            or (colour and f"Tracking from depth alone: {colour}.")
+        )
 
     def _on_info(self) -> None:
         """At the start, and when the size changes, an image may come before its calibration."""
-        if self._waiting is not None:
-            self._on_image(self._waiting)
-            self._waiting = None
+        if self._uncalibrated:
+            self._on_pair(*self._uncalibrated)
+            self._uncalibrated = None
 
-    def _on_image(self, message: Any) -> None:
-        stamp, self._waiting = nanoseconds_of(message), None
-        with self.health.frame(stamp):
-            pixels, self._waiting = depth_pixels(message), message
-            if not self._input.calibration:
-                raise InputError(
-                    f"No CameraInfo on {self._input.info_topic}. "
-                    "Publish it, or set depth_info_topic."
-                )
-            depth = self._settings.depth(pixels, self._input.calibration, self._input.topic)
-            self._waiting, self.health.warning = None, depth.complaint
-            crops = self._finder.update(depth, stamp / NANOSECONDS)
-            self._output.publish(crops_message(_header(self._node, message), crops))
+    def _on_pair(self, depth: Any, colour: Any | None) -> None:
+        with self.health.frame(nanoseconds_of(depth)):
+            self._uncalibrated = depth, colour
+            frame = self._depth.depth(depth)
+            self._uncalibrated, self._last = None, frame
+            assert frame.depth
+            beside = None if colour is None else self._beside(frame, colour)
+            crops = self._finder.update(frame.depth, frame.stamp, beside)
+            header = _header(self._node, frame)
+            self._candidates.publish(candidates_message(header, crops))
+            if self._crops.wanted:
+                self._crops.publish(crops_message(header, crops))
+            self.health.counts["with_color"] += beside is not None
+
+    def _beside(self, depth: Frame, message: Any) -> ColourImage | None:
+        """Whatever is wrong with colour, the depth frame is still tracked."""
+        try:
+            frame = self._pairs.joined(depth, self._colour.colour(message))
+            colour = frame.colour
+        except InputError as error:
+            self._colour_trouble = f"on {self._colour.topic}: {error}".rstrip(".")
+            return None
+        self._colour_trouble = None if colour else unrelated(frame)
+        return colour
 
 
 class Motion:
     def __init__(self, node: StreamNode) -> None:
-        self._node, self._settings = node, node.camera_settings()
-        self._meter = MotionMeter(motion_of(open_weights(node.setting("body_model"))))
+        self._node = node
+        self._meter = MotionMeter(motion_of(open_weights(node.weights("body_model"))))
         self._output = node.output(IMAGE, "flow", 4)
         self._input = CameraInput(node, "color", self._on_image)
         self.poll, self.close = self._input.poll, self._input.close
         self.health = node.health("color", self._input.silence)
+        self.health.warning = self._input.warning
 
-    def _on_image(self, message: Any) -> None:
-        stamp = nanoseconds_of(message)
+    def _on_image(self, stamp: int, message: Any) -> None:
         with self.health.frame(stamp):
-            motion = self._meter.update(
-                self._settings.colour(colour_pixels(message)), stamp / NANOSECONDS
-            )
+            frame = self._input.colour(message)
+            assert frame.rgb is not None
+            motion = self._meter.update(frame.rgb, frame.stamp)
             encoding = "32FC2" if self._meter.settings.uses_flow else "rgb8"
-            self._output.publish(messages.image(_header(self._node, message), motion, encoding))
+            self._output.publish(messages.image(_header(self._node, frame), motion, encoding))
 
 
-def _header(node: StreamNode, message: Any) -> Any:
-    return messages.header(
-        nanoseconds_of(message), node.setting("optical_frame") or message.header.frame_id
-    )
+def _header(node: StreamNode, frame: Frame) -> Any:
+    return messages.header(frame.nanoseconds, node.setting("optical_frame") or frame.frame_id)
 
 
 def streams(node: StreamNode) -> list[Stream]:

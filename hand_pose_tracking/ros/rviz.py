@@ -9,8 +9,7 @@ import time
 import rclpy
 from rclpy.node import Node
 
-from hand_pose_tracking.ros.convert import kind
-from hand_pose_tracking.ros.pipeline import OUTPUTS
+from hand_pose_tracking.ros.convert import OUTPUTS, kind
 
 PATIENCE = 20.0
 

@@ -1,7 +1,5 @@
 """The tracker node: joints from hand crops, and from colour and flow."""
 
-from typing import Any
-
 from hand_pose_tracking.ros.body_stream import BodyStream
 from hand_pose_tracking.ros.debug_image import DebugImage
 from hand_pose_tracking.ros.hand_stream import HandStream
@@ -10,13 +8,11 @@ from hand_pose_tracking.ros.parameters import TRACKER
 
 
 def streams(node: StreamNode) -> list[Stream]:
-    kinds: dict[str, list[Any]] = {
-        "hands": [HandStream],
-        "body": [BodyStream],
-        "both": [HandStream, BodyStream],
-    }
-    debug = DebugImage(node)
-    return [make(node, debug) for make in kinds[node.setting("mode")]]
+    mode, debug = node.setting("mode"), DebugImage(node)
+    if mode == "hands":
+        return [HandStream(node, debug)]
+    bodies = BodyStream(node, debug)
+    return [bodies] if mode == "body" else [HandStream(node, debug, bodies.owners), bodies]
 
 
 def main() -> None:

@@ -17,8 +17,8 @@ if not find_spec("hand_pose_tracking.msg"):
 import rclpy
 from rclpy.node import Node
 
+from hand_pose_tracking.evaluation.pipeline import Pipeline, node_process
 from hand_pose_tracking.ros.convert import kind
-from hand_pose_tracking.ros.pipeline import Pipeline, node_process
 
 NUMBERS = count()
 
@@ -42,6 +42,9 @@ class Rig(Pipeline):
             if found := [status for status in statuses if words in status.message]:
                 return found[0]
         raise AssertionError(f"no '{words}' in { ({status.message for status in statuses}) }")
+
+    def values(self, words, action=lambda: None):
+        return {pair.key: pair.value for pair in self.diagnosis(words, action).values}
 
     def call(self, service, name, **fields):
         client = self.node.create_client(service, name)
@@ -68,16 +71,18 @@ def starter(stack):
         qos=5,
         connect=True,
         player=None,
+        colour=False,
+        arguments=(),
         **parameters,
     ):
         namespace = f"/test{os.getpid()}_{next(NUMBERS)}"
         processes = [
-            stack.enter_context(node_process(name, namespace, mode=mode, **parameters))
+            stack.enter_context(node_process(name, namespace, *arguments, mode=mode, **parameters))
             for name in nodes
         ]
         node = Node("player", namespace=namespace, cli_args=player)
         stack.callback(node.destroy_node)
-        rig = Rig(node, mode, processes, qos)
+        rig = Rig(node, mode, processes, qos, colour=colour)
         rig.restart = lambda name: stack.enter_context(
             node_process(name, namespace, mode=mode, **parameters)
         )

@@ -13,7 +13,8 @@ from hand_pose_tracking.recordings.messages import hands_of, nanoseconds_of
 from hand_pose_tracking.recordings.rendered import frame_of
 from hand_pose_tracking.ros.convert import messages
 
-FRAMES = [frame_of(frame) for frame in staged()]
+FRAMES = [frame_of(replace(frame, stamp=frame.stamp + 1)) for frame in staged()]
+HEADER = messages.header(FRAMES[0].nanoseconds, FRAMES[0].frame_id)
 
 
 def joints(rig, frames):
@@ -65,7 +66,7 @@ def test_markers_palms_and_the_debug_image_follow_the_hand(rig):
 def test_every_raw_form_gives_the_same_joints(rig, tracker, form):
     replies = rig.listen("hand_pose_tracking/msg/HandArray", "hands")
     rig.spin(10, lambda: rig.connect(FRAMES[0]) or replies)
-    rig.player.depth.publish(depth_message(form, FRAMES[0].depth.pixels, messages))
+    rig.player.depth.publish(depth_message(form, FRAMES[0].depth.pixels, messages, HEADER))
     assert rig.spin(5, lambda: replies[-1].hands)
     assert (
         error_mm(hands_of(replies[-1])[0].joints, follow(tracker, staged()[:1])[0][0].joints) < 0.1
@@ -74,7 +75,7 @@ def test_every_raw_form_gives_the_same_joints(rig, tracker, form):
 
 def spoiled(how):
     pixels = FRAMES[0].depth.pixels
-    message = depth_message("32FC1", 0 * pixels if how == "invalid" else pixels, messages)
+    message = depth_message("32FC1", 0 * pixels if how == "invalid" else pixels, messages, HEADER)
     if how == "empty":
         message.width = message.height = 0
     elif how == "cut off":
@@ -84,7 +85,7 @@ def spoiled(how):
     elif how == "not metres":
         message = messages.image(message.header, pixels.astype(np.float32), "32FC1")
     elif how == "Implausible units":
-        message = depth_message("16UC1", 8 * pixels, messages)
+        message = depth_message("16UC1", 8 * pixels, messages, HEADER)
     return message
 
 
@@ -97,7 +98,7 @@ def test_bad_frames_are_diagnosed_and_lived_through(rig, how):
 
 
 def test_an_unreadable_message_is_lived_through(rig):
-    serialised = serialize_message(depth_message("16UC1", FRAMES[0].depth.pixels, messages))
+    serialised = serialize_message(depth_message("16UC1", FRAMES[0].depth.pixels, messages, HEADER))
     rig.player.depth.publish(serialised.replace(b"camera", b"cam\xe9ra", 1))
     assert error_mm(joints(rig, FRAMES[1:2])[0][0], staged()[1].joints[0]) < 15
 
@@ -118,7 +119,7 @@ def test_a_camera_that_stops_is_diagnosed_and_taken_up_again(rig):
         pair.key: pair.value
         for pair in rig.diagnosis("Tracking", lambda: joints(rig, FRAMES[:2])).values
     }
-    assert float(values["rate_hz"]) > 0 and {"latency_ms", "dropped", "device"} <= set(values)
+    assert float(values["rate_hz"]) > 0 and {"work_ms", "dropped", "device"} <= set(values)
 
 
 def test_the_size_may_change_before_its_calibration_does(rig):

@@ -1,5 +1,6 @@
 """Finding cameras, QoS, parameters and the lifecycle."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -22,7 +23,7 @@ from hand_pose_tracking.recordings.video import video_frames
 from hand_pose_tracking.ros.convert import messages
 from hand_pose_tracking.ros.parameters import PREPROCESS, TRACKER
 
-FRAME = frame_of(staged()[0])
+FRAME = replace(frame_of(staged()[0]), nanoseconds=10**9)
 
 
 def driver(image, info):
@@ -68,13 +69,14 @@ def test_compressed_depth_is_taken_as_soon_as_it_has_a_calibration(start, tracke
     rig = start(depth_topic="depth/image/compressedDepth", optical_frame="optical", connect=False)
     camera = rig.node.create_publisher(CompressedImage, "depth/image/compressedDepth", 5)
     replies = rig.listen("hand_pose_tracking/msg/HandArray", "hands")
+    first = messages.header(10**9, "link")
     rig.diagnosis(
         "No CameraInfo on",
-        lambda: camera.publish(depth_message("png", FRAME.depth.pixels, messages)),
+        lambda: camera.publish(depth_message("png", FRAME.depth.pixels, messages, first)),
     )
     for _ in range(60):  # until the calibration's and the replies' ways are both discovered
         rig.player.publish(FRAME)
-        camera.publish(depth_message("png", FRAME.depth.pixels, messages))
+        camera.publish(depth_message("png", FRAME.depth.pixels, messages, first))
         if rig.spin(0.5, lambda: replies):
             break
     expected = follow(tracker, staged()[:1])[0][0].joints
@@ -132,6 +134,8 @@ def test_a_lifecycle_manager_can_run_the_nodes(start):
                 for node in ("preprocess", "tracker")
             )
 
+    too_soon = Transition(id=Transition.TRANSITION_ACTIVATE)
+    assert not rig.call(ChangeState, "tracker/change_state", transition=too_soon).success
     change("CONFIGURE")
     assert not rig.exchange(FRAME, 0.5)
     change("ACTIVATE")
@@ -149,6 +153,9 @@ def test_a_lifecycle_manager_can_run_the_nodes(start):
         ({"max_hand": 1}, "Did you mean 'max_hands'"),
         ({"camera": "realsens"}, "realsense"),
         ({"threads": "two"}, "threads"),
+        ({"depth_topic": "my camera/depth"}, "depth_topic cannot be 'my camera/depth'"),
+        ({"detector": "missing.safetensors"}, "missing.safetensors"),
+        ({"qos_overrides./hands.publisher.reliability": "relaible"}, "Did you mean 'reliable'"),
     ],
 )
 def test_a_bad_parameter_stops_a_node_with_one_message(start, capfd, parameters, words):
@@ -163,6 +170,8 @@ def test_the_parameter_file_and_the_docs_match_the_nodes():
     assert listed == {name: parameters[name].default for name in listed}
     page = (shipped("config").parent / "docs/nodes.md").read_text()
     assert [name for name in parameters if f"`{name}`" not in page] == []
+    for name, default in re.findall(r"(?m)^\| `(\w+)`(?: ◆)? \| ([\d.]+) \|", page):
+        assert float(default) == parameters[name].default, name
 
 
 def test_both_modes_give_the_api_s_bodies_in_metres(start, data):
@@ -175,11 +184,15 @@ def test_both_modes_give_the_api_s_bodies_in_metres(start, data):
     markers = rig.listen("visualization_msgs/msg/MarkerArray", "markers")
     rig.connect(frames[0])
     for frame in frames:
-        replies = rig.exchange(frame)
-        (expected,), (body,) = tracker.update(frame.rgb, frame.stamp), replies["bodies"].bodies
+        replies, depth = rig.exchange(frame), frame.depth
+        (expected,) = tracker.update(
+            frame.rgb, frame.stamp, depth=depth.pixels, camera=depth.camera
+        )
+        (body,) = replies["bodies"].bodies
         np.testing.assert_array_equal(array_of(body.pixels)[:, :2], expected.pixels)
         assert len(replies["hands"].hands) == 1
     assert len(body.joints) == 9
+    np.testing.assert_array_equal(array_of(body.joints), expected.joints)
     assert rig.spin(
         5,
         lambda: (
@@ -200,7 +213,7 @@ def test_a_camera_that_is_found_gives_bodies_its_aligned_depth(start, data):
 
 
 def test_colour_alone_gives_flow_and_an_array_for_every_frame(start):
-    frame = Frame(0, rgb=np.zeros((480, 640, 3), np.uint8))
+    frame = Frame(10**9, rgb=np.zeros((480, 640, 3), np.uint8))
     rig = start("body", connect=False)
     flows = rig.listen("sensor_msgs/msg/Image", "flow")
     rig.connect(frame)

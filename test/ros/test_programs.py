@@ -13,10 +13,10 @@ from rclpy.node import Node
 from support import staged
 
 from hand_pose_tracking.cameras.image_messages import depth_pixels
+from hand_pose_tracking.evaluation.pipeline import Pipeline
 from hand_pose_tracking.recordings.messages import nanoseconds_of
 from hand_pose_tracking.recordings.rendered import frame_of
 from hand_pose_tracking.ros.convert import kind, messages
-from hand_pose_tracking.ros.pipeline import Pipeline
 
 ROOT = Path(__file__).parents[2]
 HAND_POSE = [sys.executable, "-m", "hand_pose_tracking.cli.main"]
@@ -59,7 +59,8 @@ def test_replay_plays_a_bag_as_a_camera_and_the_example_prints_its_hands(start, 
         running(sys.executable, ROOT / "examples/print_pinches.py", *namespace) as example,
     ):
         assert rig.spin(60, lambda: len(images) > 25 and clock)
-        assert example.stdout.readline().startswith("right index tip 0.")
+        printed = next(line for line in example.stdout if "[rcl]" not in line)
+        assert printed.startswith("right index tip 0.")
         player.send_signal(signal.SIGINT)
         assert player.wait(20) == 0
     # A listener that is discovered late joins mid-bag, so images are told by their stamps.

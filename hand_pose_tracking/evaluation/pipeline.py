@@ -20,16 +20,13 @@ from rclpy.node import Node
 from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.core.frame import Frame
 from hand_pose_tracking.recordings.messages import nanoseconds_of
-from hand_pose_tracking.ros.convert import kind
+from hand_pose_tracking.ros.convert import OUTPUTS, kind
 from hand_pose_tracking.ros.environment import keep_private, use_profile
 from hand_pose_tracking.ros.player import Player, on_schedule
 
 PATIENCE = 40.0
+COLOUR_SECONDS = 3.0
 WALL_METRES = 2.0
-OUTPUTS = {
-    "hands": "hand_pose_tracking/msg/HandArray",
-    "bodies": "hand_pose_tracking/msg/BodyArray",
-}
 
 
 @dataclass(frozen=True)
@@ -41,16 +38,17 @@ class Reply:
 
 @contextmanager
 def node_process(
-    name: str, namespace: str = "/", **parameters: object
+    name: str, namespace: str = "/", *arguments: str, **parameters: object
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Runs the `preprocess` or the `tracker` node."""
     command = [
         sys.executable,
         "-m",
-        f"{__package__}.{name}_node",
+        f"hand_pose_tracking.ros.{name}_node",
         "--ros-args",
         "-r",
         f"__ns:={namespace}",
+        *arguments,
     ]
     for key, value in parameters.items():
         command += ["-p", f"{key}:={json.dumps(value)}"]
@@ -68,10 +66,17 @@ def node_process(
 
 class Pipeline:
     def __init__(
-        self, node: Node, mode: str, processes: list[subprocess.Popen[bytes]], qos: Any = 5
+        self,
+        node: Node,
+        mode: str,
+        processes: list[subprocess.Popen[bytes]],
+        qos: Any = 5,
+        *,
+        colour: bool = False,
     ) -> None:
+        """With `colour`, hands get the frames' colour too."""
         self.node, self.processes = node, processes
-        self.player = Player(node, depth=True, colour=mode != "hands", qos=qos)
+        self.player = Player(node, depth=True, colour=colour or mode != "hands", qos=qos)
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
         self._topics = {"hands": ["hands"], "body": ["bodies"], "both": list(OUTPUTS)}[mode]
@@ -103,15 +108,16 @@ class Pipeline:
 
     def connect(self, like: Frame) -> None:
         """Sends blank frames until they come out at the far end. Their stamps leave no state."""
+        stamp = like.nanoseconds + 3600 * 10**9
         blank = replace(
             like,
-            nanoseconds=like.nanoseconds + 3600 * 10**9,
+            nanoseconds=stamp,
             depth=like.depth
             and replace(
                 like.depth, pixels=np.full_like(like.depth.pixels, WALL_METRES / like.depth.unit)
             ),
             rgb=None if like.rgb is None else np.zeros_like(like.rgb),
-            colour_header=None,
+            colour_header=(stamp, like.colour_origin[1]),
         )
         deadline = time.monotonic() + PATIENCE
         while len(self.exchange(blank, 0.2)) < len(self._topics):
@@ -121,6 +127,12 @@ class Pipeline:
                 raise InputError(
                     "The nodes do not answer. They must listen to depth/image or color/image."
                 )
+        if self.player.colour and like.rgb is not None:
+            # Hands come without colour too, so its way may still be undiscovered.
+            self.spin(COLOUR_SECONDS, self.player.colour.get_subscription_count)
+            for _ in range(5):
+                self.exchange(blank, 0.2)
+                self.spin(0.1)
         self.spin(0.1)
         self._arrived.clear()
 
@@ -179,6 +191,7 @@ def pipeline(
     if start:
         keep_private()
     use_profile()
+    parameters = {"use_sim_time": True, **parameters}
     with ExitStack() as stack:
         names = ("preprocess", "tracker") if start else ()
         processes = [
@@ -188,7 +201,7 @@ def pipeline(
         stack.callback(rclpy.try_shutdown)
         node = Node("player")
         stack.callback(node.destroy_node)
-        running = Pipeline(node, mode, processes)
+        running = Pipeline(node, mode, processes, colour=like.rgb is not None)
         running.connect(like)
         yield running
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from tqdm import tqdm
 
 from hand_pose_tracking.core.skeleton import MEDIAPIPE
+from hand_pose_tracking.evaluation.pipeline import pipeline, summary
 from hand_pose_tracking.recordings.messages import hands_of
 from hand_pose_tracking.recordings.rendered import demo_recording
 from hand_pose_tracking.recordings.results import Result
 from hand_pose_tracking.recordings.writers import write_results
-from hand_pose_tracking.ros.pipeline import pipeline, summary
 
 
 def main(video: Path) -> None:
