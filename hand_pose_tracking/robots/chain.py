@@ -1,6 +1,6 @@
 """The moving joints below a palm, as arrays, and their forward kinematics."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -124,3 +124,15 @@ def points_at(chain: Chain, positions: np.ndarray) -> np.ndarray:
     points = np.empty_like(chain.points)
     place(chain, positions, np.empty((len(chain.parents) + 1, 3, 4)), points)
     return points
+
+
+def link_positions(
+    robot: Robot, links: Sequence[str], poses: Sequence[Mapping[str, float]]
+) -> np.ndarray:
+    """(N, links, 3) in the root link's frame. A joint that a pose does not name is at zero."""
+    root = next(iter(robot.paths))
+    chain = chain_of(robot, root, [(link, np.zeros(3)) for link in links])
+    names = drivers_of(robot, root, links)
+    return np.array(
+        [points_at(chain, np.array([p.get(n, 0.0) for n in names], float)) for p in poses]
+    )

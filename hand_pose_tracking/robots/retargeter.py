@@ -40,6 +40,8 @@ class Retargeter:
             (name, hand.drivers.index(joint.driver), joint.multiplier, joint.offset)
             for name, joint in self.joints.items()
         ]
+        self.opened = self.positions(hand.opened)
+        """The positions of the open hand."""
         self._follower = Follower(hand)
         self.reset()
 
@@ -57,7 +59,9 @@ class Retargeter:
         self._clock = FrameClock()
         self._follower.reset()
 
-    def update(self, joints: ArrayLike, stamp: float, side: str | None = None) -> dict[str, float]:
+    def update(
+        self, joints: ArrayLike | None, stamp: float, side: str | None = None
+    ) -> dict[str, float]:
         """Radians or metres for `joints` (21, 3), in metres, MediaPipe's order and any frame.
 
         `side` is the operator's; without it, it is told from the joints. When `stamp`, in seconds,
@@ -82,7 +86,9 @@ class Retargeter:
         return self._follower.outline()
 
 
-def _checked(joints: ArrayLike) -> np.ndarray:
+def _checked(joints: ArrayLike | None) -> np.ndarray:
+    if joints is None:
+        raise InputError("Retargeting needs 21 joints, and this hand's skeleton has fewer.")
     try:
         points = np.array(joints, np.float64, order="C")
     except (TypeError, ValueError) as error:

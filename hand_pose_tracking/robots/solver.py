@@ -7,8 +7,8 @@ from numba import njit
 
 from hand_pose_tracking.robots.chain import Chain, place
 
-MOST_STEPS, SETTLED = 20, 1e-3
-"""It stops once no joint moves by more than this share of its range."""
+MOST_STEPS, SETTLED = 20, 0.005
+"""It stops once no joint moves by more than this share of its range, or the cost falls by less."""
 LONGEST_STEP = 0.3
 
 
@@ -130,13 +130,13 @@ def solve(chain: Chain, problem: Problem, positions: np.ndarray) -> float:
             moved = max(moved, abs(trial[i] - positions[i]) / span)
         place(chain, trial, frames, points[:-1])
         new = _cost(problem, trial, points, errors)
-        improved = new < cost
+        improved, settled = new < cost, moved < SETTLED or 0 < cost - new < SETTLED * cost
         if improved:
             cost, caution = new, caution / 3
             for i in range(size):
                 positions[i] = trial[i]
         else:
             caution = max(8 * caution, 0.1)
-        if moved < SETTLED:
+        if settled:
             break
     return cost

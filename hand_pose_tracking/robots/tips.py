@@ -48,6 +48,8 @@ def only_hand(robot: Robot, containing: list[str]) -> list[str]:
     hands = hands_in(robot)
     for link in containing:
         hands = [tips for tips in hands if any(same_finger(robot, link, tip, tips) for tip in tips)]
+        if not hands:
+            raise InputError(f"'{link}' is on no finger that was found. Name them all: {EXAMPLE}")
     if not hands:
         raise InputError(
             f"Found no hand in '{robot.name}': no link has two to five movable fingers. "
