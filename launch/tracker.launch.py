@@ -107,9 +107,13 @@ def replay(given: dict[str, str]) -> list[str]:
     options = {
         "--mode": given["mode"] or "hands",
         "--depth-topic": given["aligned_depth_topic"] or given["depth_topic"],
+        "--depth-info-topic": "" if given["aligned_depth_topic"] else given["depth_info_topic"],
         "--color-topic": given["color_topic"],
+        "--color-info-topic": given["color_info_topic"],
     }
     chosen = [word for option in options.items() if option[1] for word in option]
+    if given["use_color"] and not switch(given, "use_color"):
+        chosen.append("--no-color")
     return ["replay", given["bag"], *chosen, "--loop"]
 
 

@@ -11,7 +11,6 @@ from hand_pose_tracking.core.images import DepthImage
 from hand_pose_tracking.core.skeleton import PART_COLOURS, UPPER_BODY, Skeleton
 from hand_pose_tracking.hands.hand import Hand
 
-SHOWN_FROM = IN_VIEW
 DIMMED_BELOW = 0.5
 AXIS_METRES = 0.04
 AXIS_COLOURS = ((0, 0, 255), (0, 255, 0), (255, 0, 0))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hand_pose_tracking.body.body import Body
+from hand_pose_tracking.body.body import IN_VIEW, Body
 from hand_pose_tracking.body.lifting import flat
 from hand_pose_tracking.body.link import link_hands
 from hand_pose_tracking.body.track import BodyEstimator
@@ -16,13 +16,13 @@ from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.core.frame import NANOSECONDS, Frame
 from hand_pose_tracking.core.skeleton import UPPER_BODY
 from hand_pose_tracking.hands.hand import Hand
-from hand_pose_tracking.recordings.drawing import SHOWN_FROM
 from hand_pose_tracking.recordings.messages import nanoseconds_of
 from hand_pose_tracking.ros.camera_input import CameraInput
 from hand_pose_tracking.ros.debug_image import DebugImage
+from hand_pose_tracking.ros.extrinsics import Extrinsics, unrelated
 from hand_pose_tracking.ros.markers import STALE_SECONDS, Markers
 from hand_pose_tracking.ros.node import StreamNode
-from hand_pose_tracking.ros.pairs import Pairs, unrelated
+from hand_pose_tracking.ros.pairs import Pairs
 from hand_pose_tracking.ros.subscription import MatchedSubscription
 from hand_pose_tracking.ros.wire import messages
 
@@ -49,6 +49,7 @@ class BodyStream:
         )
         preset = topics.PRESETS.get(node.setting("camera"))
         aligned = node.topic("aligned_depth_topic") or (preset and preset.aligned)
+        self._extrinsics = Extrinsics(node)
         self._pairs = Pairs(node, FOR_BODIES, self._on_pair)
         self._depth = CameraInput(
             node,
@@ -69,18 +70,19 @@ class BodyStream:
         self._colour.poll()
         self._flow.follow(self._topic)
         self._pairs.poll(partnered=self._depth.published)
+        self._extrinsics.poll(wanted=self._depth.published)
         if self.health.silent_for(STALE_SECONDS):
             self._markers.clear()
 
     def close(self) -> None:
-        for part in (self._depth, self._colour, self._flow, self._pairs):
+        for part in (self._depth, self._colour, self._flow, self._pairs, self._extrinsics):
             part.close()
         self._markers.clear()
 
     def owners(self, origin: Frame, hands: list[Hand]) -> dict[int, int]:
         """The id of each hand's body, among the latest bodies: hands do not wait for theirs."""
         colour, bodies = self._latest
-        frame = self._pairs.joined(origin, colour)
+        frame = self._extrinsics.joined(origin, colour)
         related = frame.depth_to_colour is not None or frame.frame_id == colour.frame_id
         recent = abs(frame.stamp - colour.stamp) < LINK_SECONDS
         if not (related and recent and colour.colour_camera):
@@ -113,7 +115,8 @@ class BodyStream:
     def _on_pair(self, images: tuple[Any, Any], depth: Any | None) -> None:
         colour, flow = images
         with self.health.frame(stamp := nanoseconds_of(flow)):
-            frame = self._with_depth(self._colour.colour(colour), depth)
+            own = self._colour.colour(colour)
+            frame = self._with_depth(own, depth)
             assert frame.rgb is not None
             motion = view(flow, "f4", 2) if flow.encoding == "32FC2" else colour_pixels(flow)
             beside = frame.colour
@@ -122,19 +125,21 @@ class BodyStream:
             )
             lens = beside.camera if beside else frame.colour_camera
             self._latest = Frame(stamp, flow.header.frame_id, colour_camera=lens), bodies
+            if beside and bodies and all(body.joints is None for body in bodies):
+                self._depth_trouble = "the bodies have no depth, or no human size. Check depth_unit"
             self._output.publish(messages.bodies(flow.header, bodies))
             self._markers.show(
                 flow.header,
-                ((b.id, _shown(b, frame), b.joint_confidence > SHOWN_FROM) for b in bodies),
+                ((b.id, _shown(b, frame), b.joint_confidence > IN_VIEW) for b in bodies),
             )
             if self._debug.wanted:
-                self._debug.show_bodies(flow.header, frame.rgb, bodies)
+                self._debug.show_bodies(flow.header, own, bodies)
 
     def _with_depth(self, colour: Frame, depth: Any | None) -> Frame:
         """Whatever is wrong with depth, the colour frame is still tracked."""
         if depth is not None:
             try:
-                frame = self._pairs.joined(self._depth.depth(depth), colour)
+                frame = self._extrinsics.joined(self._depth.depth(depth), colour)
                 self._depth_trouble = None if frame.colour else unrelated(frame)
             except InputError as error:
                 self._depth_trouble = f"on {self._depth.topic}: {error}".rstrip(".")

@@ -86,6 +86,7 @@ COMMON = {
     "depth_info_topic": Parameter("", "Its CameraInfo. By default, camera_info beside it."),
     "color_topic": Parameter("", "The colour Image or CompressedImage. Overrides `camera`."),
     "color_info_topic": Parameter("", "Its CameraInfo. By default, camera_info beside it."),
+    "use_color": Parameter(True, "Use the camera's colour for hands, if it has any."),
     "depth_unit": Parameter(0.0, "Metres per count; 0 for what the encoding says.", (0, 1)),
     "mirrored": Parameter(False, "The driver mirrors its images: flip them back."),
     "depth_lens": Parameter(
@@ -100,7 +101,6 @@ COMMON = {
     "threads": Parameter(1, "CPU threads for each network.", (1, 64)),
 }
 PREPROCESS = COMMON | {
-    "use_color": Parameter(True, "Use the camera's colour for hands, if it has any."),
     "detector": Parameter(_HANDS["detector"], "The weights that search the whole depth image."),
     "locator": Parameter(_HANDS["locator"], "The weights that centre a crop on a hand."),
     "max_hands": Parameter(_HANDS["max_hands"], "The most hands to follow.", (1, 16), live=True),

@@ -9,9 +9,12 @@ from hand_pose_tracking.cameras.topics import IMAGE
 from hand_pose_tracking.core.colour import ColourImage
 from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.core.frame import Frame
+from hand_pose_tracking.hands.depth_unit import UnitProbe
 from hand_pose_tracking.hands.detect.finder import HandFinder
+from hand_pose_tracking.hands.tracker import HandTracker
 from hand_pose_tracking.inference.weights import open_weights
 from hand_pose_tracking.recordings.messages import nanoseconds_of
+from hand_pose_tracking.recordings.summary import FINER_UNITS
 from hand_pose_tracking.ros.camera_input import CameraInput
 from hand_pose_tracking.ros.crop_messages import (
     CANDIDATES,
@@ -19,24 +22,34 @@ from hand_pose_tracking.ros.crop_messages import (
     candidates_message,
     crops_message,
 )
+from hand_pose_tracking.ros.extrinsics import Extrinsics, unrelated
 from hand_pose_tracking.ros.node import Stream, StreamNode, run
-from hand_pose_tracking.ros.pairs import Pairs, unrelated
+from hand_pose_tracking.ros.pairs import Pairs
 from hand_pose_tracking.ros.parameters import PREPROCESS
 from hand_pose_tracking.ros.wire import messages
+
+FINER_UNIT = (
+    "Hands appear if a depth count is a fraction of a millimetre: set depth_unit to the camera's. "
+    "An L515 has 0.00025, an SR305 0.000125 and a D405 0.0001."
+)
 
 
 class Crops:
     def __init__(self, node: StreamNode) -> None:
         self._node, self._use_colour = node, node.setting("use_color")
-        self._finder = HandFinder(
-            node.weights("model"),
-            device=node.device,
-            threads=node.setting("threads"),
-            detector=node.weights("detector"),
-            locator=node.weights("locator"),
+        weights: dict[str, Any] = {
+            name: node.weights(name) for name in ("model", "detector", "locator")
+        }
+        self._finder = HandFinder(**weights, device=node.device, threads=node.setting("threads"))
+        self._probe = (
+            None
+            if node.setting("depth_unit")
+            else UnitProbe(HandTracker(**weights, device="cpu"), FINER_UNITS)
         )
+        self._frames = self._frames_with_hands = 0
         self._candidates = node.output(CANDIDATES, "hand_candidates")
         self._crops = node.output(CROPS, "hand_crops")
+        self._extrinsics = Extrinsics(node)
         self._pairs = Pairs(node, FOR_HANDS, self._on_pair)
         self._depth = CameraInput(node, "depth", self._pairs.add_lead, self._on_info)
         self._colour = CameraInput(
@@ -54,19 +67,31 @@ class Crops:
         self._depth.poll()
         self._colour.poll(wanted=self._use_colour)
         self._pairs.poll(partnered=self._colour.published)
+        self._extrinsics.poll(wanted=self._colour.published)
 
     def close(self) -> None:
-        for part in (self._depth, self._colour, self._pairs):
+        for part in (self._depth, self._colour, self._pairs, self._extrinsics):
             part.close()
 
     def _warning(self) -> str | None:
         colour, self._colour_trouble = self._colour_trouble, None
         return (
             self._depth.warning()
+            or self._unit_warning()
             or self._finder.too_far
             or (self._last.depth.complaint() if self._last and self._last.depth else None)
             or (colour and f"Tracking from depth alone: {colour}.")
         )
+
+    def _unit_warning(self) -> str | None:
+        """At a wrong unit hands are rare, so a camera that has shown many is left alone."""
+        depth, doubtful = (
+            self._last and self._last.depth,
+            10 * self._frames_with_hands < self._frames,
+        )
+        if not (self._probe and depth and doubtful and depth.unit == 0.001):
+            return None
+        return FINER_UNIT if self._probe.try_on(depth) else None
 
     def _on_info(self) -> None:
         """At the start, and when the size changes, an image may come before its calibration."""
@@ -82,6 +107,10 @@ class Crops:
             assert frame.depth
             beside = None if colour is None else self._beside(frame, colour)
             crops = self._finder.update(frame.depth, frame.stamp, beside)
+            self._frames, self._frames_with_hands = (
+                self._frames + 1,
+                self._frames_with_hands + bool(crops),
+            )
             header = _header(self._node, frame)
             self._candidates.publish(candidates_message(header, crops))
             if self._crops.wanted:
@@ -91,7 +120,7 @@ class Crops:
     def _beside(self, depth: Frame, message: Any) -> ColourImage | None:
         """Whatever is wrong with colour, the depth frame is still tracked."""
         try:
-            frame = self._pairs.joined(depth, self._colour.colour(message))
+            frame = self._extrinsics.joined(depth, self._colour.colour(message))
             colour = frame.colour
         except InputError as error:
             self._colour_trouble = f"on {self._colour.topic}: {error}".rstrip(".")

@@ -12,6 +12,7 @@ from sensor_msgs.msg import Image
 from support import follow, staged
 
 from hand_pose_tracking import BodyTracker, Camera
+from hand_pose_tracking.cameras.image_messages import colour_pixels
 from hand_pose_tracking.core.frame import Frame
 from hand_pose_tracking.core.images import DepthImage, read_colour, read_image
 from hand_pose_tracking.hands.crop import UP, Cube, HandCrop
@@ -263,3 +264,18 @@ def test_a_hand_is_linked_to_the_body_whose_wrist_it_is_at(start, signer, arrang
         gestures[-1].gestures,
     )
     assert (gesture.id, gesture.body_id) == (hand.id, owner.id)
+
+
+@pytest.mark.parametrize("mode", ["hands", "both"])
+def test_the_debug_image_shows_hands_on_colour(start, mode):
+    frame = unaligned(replace(FRAMES[0], rgb=np.full_like(FRAMES[0].rgb, (10, 120, 60))))
+    rig = start(mode, colour=True, connect=False)
+    pictures = rig.listen("sensor_msgs/msg/Image", "debug_image")
+
+    def drawn():
+        rig.exchange(frame, 0.2)
+        rig.spin(0.05)
+        picture = colour_pixels(pictures[-1]) if pictures else np.zeros(3)
+        return 0.9 < (picture == frame.rgb[0, 0]).all(-1).mean() < 0.999
+
+    assert any(drawn() for _ in range(200))

@@ -1,8 +1,9 @@
-"""Stamps that are missing or of another clock, and two cameras on one topic."""
+"""Stamps that are missing or of another clock, wrong units, and two cameras on one topic."""
 
 from dataclasses import replace
 from itertools import count
 
+import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
 from support import error_mm, staged
@@ -71,3 +72,13 @@ def test_two_cameras_on_one_topic_are_never_merged(start, differing):
     rig.player = second
     alone = (rig.exchange(replace(other, nanoseconds=next(times)), 0.2) for _ in range(100))
     assert any(alone), "once the first has stopped, the second is taken"
+
+
+@pytest.mark.parametrize("counts_a_millimetre", [4, 10])
+def test_depth_in_a_finer_unit_is_diagnosed(start, counts_a_millimetre):
+    rig, times = start(), stamps()
+    pixels = np.minimum(FRAME.depth.pixels, 6000) * counts_a_millimetre
+    fine = replace(FRAME, depth=replace(FRAME.depth, pixels=pixels))
+    rig.diagnosis(
+        "fraction of a millimetre", lambda: rig.exchange(replace(fine, nanoseconds=next(times)))
+    )
