@@ -14,7 +14,7 @@ from hand_pose_tracking.cameras.azure_kinect import azure_rig
 from hand_pose_tracking.cameras.calibration import Calibration, Rig
 from hand_pose_tracking.core.errors import InputError, reading, unknown
 
-EXPECTED = "a calibration of ROS, OpenCV, Open3D, Kalibr or an Azure Kinect, or a 3x3 matrix"
+EXPECTED = "a calibration"
 MAX_BYTES = 2**24
 # CameraInfo's fields, and their names elsewhere: in lower case, without what is between words.
 NAMES = {
@@ -58,14 +58,17 @@ def _content(path: Path) -> dict[str, Any]:
     text = data.decode(json.detect_encoding(data), "replace")
     if "opencv-matrix" in text:
         return _opencv(text)
-    bare = re.sub(r"#.*", "", text)
+    bare = re.sub(r'#.*|"', "", text)
     if re.fullmatch(r"[\s\d.,;eE+\-\[\]]*", bare) and not bare.lstrip().startswith("- "):
-        return {"k": re.findall(r"[^\s,;\[\]]+", bare)}
+        numbers = re.findall(r"[^\s,;\[\]]+", bare)
+        if len(numbers) not in (9, 12, 16):
+            raise ValueError(f"it has {len(numbers)} numbers. Give 3x3, with decimal points")
+        return {"k": numbers}
     # YAML reads JSON too, unless that is indented with tabs. OpenCV's first line is no YAML.
     text = text.expandtabs().removeprefix("%YAML:1.0")
     values = next(filter(None, yaml.safe_load_all(text)), None)
     if not isinstance(values, dict):
-        raise ValueError("it holds neither `key: value` lines nor only numbers")
+        raise ValueError("it holds neither `key: value` lines, nor a matrix of numbers alone")
     return values
 
 

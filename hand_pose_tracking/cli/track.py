@@ -120,6 +120,7 @@ def run(options: Namespace) -> None:
             raise InputError(f"{model} tracks {kind}, which this input or --mode does not.")
     if not used["hands"] and (options.table or options.urdf):
         raise InputError("--table and --urdf are for hands, which this input or --mode has not.")
+    options.device = pick_device(options.device)
     hands = arguments_of(options, HAND_OPTIONS, models.get("hands")) if used["hands"] else None
     bodies = arguments_of(options, BODY_OPTIONS, models.get("bodies")) if used["bodies"] else None
     track_to_files(recording, hands, bodies, outputs, options)
@@ -127,7 +128,7 @@ def run(options: Namespace) -> None:
 
 def arguments_of(options: Namespace, names: dict[str, str], model: str | None) -> dict[str, Any]:
     given = {argument: getattr(options, name) for name, argument in names.items()}
-    given |= {"model": model, "device": pick_device(options.device), "threads": options.threads}
+    given |= {"model": model, "device": options.device, "threads": options.threads}
     return {argument: value for argument, value in given.items() if value is not None}
 
 

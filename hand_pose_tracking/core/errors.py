@@ -29,6 +29,7 @@ def reading(path: Path, expected: str) -> Iterator[None]:
         raise
     except Exception as error:
         cause = " ".join(str(error).split()) or type(error).__name__
+        cause = f"it lacks {cause}" if isinstance(error, KeyError) else cause
         raise InputError(f"Cannot read {path} as {expected}: {cause}") from error
 
 

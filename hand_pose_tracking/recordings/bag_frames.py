@@ -56,9 +56,9 @@ def bag_recording(bag: Bag, given: InputSettings) -> Recording:
             partial(given.settings.joined, extrinsics=extrinsics),
         )
 
-    counts = [bag.topics[topic].count for topic in chosen]
-    read = " and ".join(f"{n} images on {topic}" for n, topic in zip(counts, chosen, strict=True))
-    return Recording(frames, max(counts), bool(depth), bool(colour), read)
+    count = max(bag.topics[topic].count for topic in chosen)
+    read = f"{' and '.join(chosen)} in {bag.path}"
+    return Recording(frames, count, bool(depth), bool(colour), read)
 
 
 def _image_topics(layout: DriverLayout, given: InputSettings) -> tuple[str | None, str | None]:

@@ -53,7 +53,7 @@ def folder_recording(series: list[Series], given: InputSettings) -> Recording:
         )
         if files
     )
-    read += f" at {given.rate:g} Hz"
+    read += f" in {given.path} at {given.rate:g} Hz"
     if all(counts) and given.depth_to_colour is None:
         read += ", taken as aligned"
     if unused := [each for each in series if each not in deep + coloured]:

@@ -110,7 +110,8 @@ def chosen(series: list[Series], kind: str) -> list[Series]:
     if len(numbers) > len(set(numbers)) and max(len(each.files) for each in found) > 1:
         raise InputError(
             f"There are several kinds of {kind} images: {', '.join(s.pattern for s in found)}. "
-            "Keep one kind in the folder."
+            "Keep one kind in the folder"
+            + (", or add --mode hands --no-color." if kind == "colour" else ".")
         )
     return found
 

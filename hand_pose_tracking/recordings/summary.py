@@ -48,7 +48,7 @@ class Summary:
         counts = self.counts
         if self._expects_colour and not counts["related"]:
             cause = (
-                "Colour needs its CameraInfo and /tf_static, or depth that is aligned to it"
+                "That needs aligned depth, or colour's calibration and extrinsics (/tf_static)"
                 if counts["paired"]
                 else "No two of their images have stamps close enough to pair"
             )
