@@ -9,10 +9,19 @@ import sys
 import cv2
 
 from hand_pose_tracking import InputError, __version__
-from hand_pose_tracking.cli import benchmark, demo, evaluate, experiment, replay, track, train
+from hand_pose_tracking.cli import (
+    benchmark,
+    demo,
+    evaluate,
+    experiment,
+    replay,
+    robots,
+    track,
+    train,
+)
 from hand_pose_tracking.cli.options import Once
 
-COMMANDS = (track, replay, train, evaluate, experiment, benchmark, demo)
+COMMANDS = (track, replay, train, evaluate, experiment, benchmark, robots, demo)
 TRAINING_PACKAGES = ("torch", "onnx", "onnxscript", "tensorboard", "huggingface_hub")
 
 

@@ -3,22 +3,18 @@
 import bz2
 from collections.abc import Iterator
 from dataclasses import replace
-from io import BytesIO
 from typing import NamedTuple
 
-import lz4.frame
 import zstandard
+from lz4.frame import LZ4FrameDecompressor
 from mcap.records import Chunk, McapRecord
 from mcap.stream_reader import breakup_chunk
 
 from hand_pose_tracking.core.errors import InputError
 
 MAX_RECORD_BYTES = 2**29
-OPENERS = {
-    b"\x28\xb5\x2f\xfd": zstandard.open,
-    b"\x04\x22\x4d\x18": lz4.frame.open,
-    b"BZh": bz2.open,
-}
+PART_BYTES = 2**22
+ZSTD_MAGIC, LZ4_MAGIC, BZ2_MAGIC = b"\x28\xb5\x2f\xfd", b"\x04\x22\x4d\x18", b"BZh"
 
 
 class Record(NamedTuple):
@@ -39,15 +35,25 @@ def check_record_size(size: int) -> None:
 
 def unpacked(data: bytes) -> bytes:
     """These bytes, decompressed if need be. The libraries would do that without a limit."""
-    opener = next((OPENERS[magic] for magic in OPENERS if data.startswith(magic)), None)
-    if not opener:
+    if not data.startswith((ZSTD_MAGIC, LZ4_MAGIC, BZ2_MAGIC)):
         return data
     parts, size = [], 0
-    with opener(BytesIO(data)) as stream:  # type: ignore[operator]
-        while part := stream.read(2**22):
-            parts.append(part)
-            check_record_size(size := size + len(part))
+    for part in _parts(data):
+        parts.append(part)
+        check_record_size(size := size + len(part))
     return b"".join(parts)
+
+
+def _parts(data: bytes) -> Iterator[bytes]:
+    if data.startswith(ZSTD_MAGIC):
+        yield from zstandard.ZstdDecompressor().read_to_iter(data, write_size=PART_BYTES)
+        return
+    stream = bz2.BZ2Decompressor() if data.startswith(BZ2_MAGIC) else LZ4FrameDecompressor()
+    yield stream.decompress(data, PART_BYTES)
+    while not stream.eof:
+        if not (part := stream.decompress(b"", PART_BYTES)) and not stream.eof:
+            raise EOFError("a compressed record is incomplete")
+        yield part
 
 
 def chunk_records(chunk: Chunk) -> Iterator[McapRecord]:

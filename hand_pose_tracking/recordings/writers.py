@@ -13,6 +13,7 @@ from hand_pose_tracking.core.skeleton import Skeleton
 from hand_pose_tracking.recordings import matroska
 from hand_pose_tracking.recordings.bag_output import LIBRARY, result_bag
 from hand_pose_tracking.recordings.output import Run, Sink
+from hand_pose_tracking.recordings.records import ZSTD_MAGIC
 from hand_pose_tracking.recordings.results import Result
 from hand_pose_tracking.recordings.text_output import joint_rows, json_lines
 from hand_pose_tracking.recordings.video_output import SIGNATURE, overlay_video
@@ -25,7 +26,7 @@ FORMATS: dict[str, Format] = {
     ".mp4": overlay_video,
 }
 MCAP_MAGIC = b"\x89MCAP"
-OTHER_RECORDINGS = (b"#ROSBAG", b"SQLite format", b"RIFF", b"\x28\xb5\x2f\xfd", matroska.MAGIC)
+OTHER_RECORDINGS = (b"#ROSBAG", b"SQLite format", b"RIFF", ZSTD_MAGIC, matroska.MAGIC)
 
 
 def format_of(path: Path) -> Format:

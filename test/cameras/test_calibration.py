@@ -90,11 +90,11 @@ def test_a_driver_s_topics_are_one_camera(name):
         if t
         for end in ("", "/compressed", "/compressedDepth")
     ]
-    for kind, fits, wanted in [
+    for kind, looks_like, wanted in [
         ("depth", topics.looks_like_depth, preset.depth),
         ("colour", topics.looks_like_colour, preset.colour),
     ]:
-        assert topics.only_camera(list(filter(fits, published)), kind, "").lstrip(
+        assert topics.only_camera(list(filter(looks_like, published)), kind, "").lstrip(
             "/"
         ) == wanted.lstrip("/")
 

@@ -1,8 +1,11 @@
+import bz2
 from contextlib import suppress
 from dataclasses import fields
 
+import lz4.frame
 import numpy as np
 import pytest
+import zstandard
 from mcap.reader import SeekingReader
 from rosbags import rosbag1, rosbag2
 
@@ -11,6 +14,7 @@ from hand_pose_tracking.cameras.calibration import Calibration
 from hand_pose_tracking.recordings.bag_output import mcap_writer
 from hand_pose_tracking.recordings.messages import bag_messages
 from hand_pose_tracking.recordings.opening import Input
+from hand_pose_tracking.recordings.records import unpacked
 from hand_pose_tracking.recordings.types import typestore
 
 CAMERA = Camera(150, 150, 80, 60)
@@ -196,3 +200,9 @@ def test_a_chunk_that_understates_its_size_is_held_to_the_limit_too(tmp_path, mo
     monkeypatch.setattr("hand_pose_tracking.recordings.records.MAX_RECORD_BYTES", 30_000)
     with pytest.raises(InputError, match="the limit"):
         read(path)
+
+
+@pytest.mark.parametrize("pack", [bz2.compress, lz4.frame.compress, zstandard.compress])
+def test_a_record_of_many_parts_is_unpacked_whole(pack):
+    content = DEPTHS[0].tobytes() * 250
+    assert unpacked(pack(content)) == content
