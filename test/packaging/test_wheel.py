@@ -1,11 +1,17 @@
 import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
+
+import numpy as np
+
+import hand_pose_tracking
+from hand_pose_tracking.core.settings import read_yaml
 
 ROOT = Path(__file__).parents[2]
 
@@ -20,6 +26,9 @@ def test_the_wheel_tracks_outside_the_checkout_without_torch(tmp_path, labelled_
     )
     site = tmp_path / "site"
     zipfile.ZipFile(next((source / "dist").glob("*.whl"))).extractall(site)
+    (metadata,) = site.glob(f"*-{hand_pose_tracking.__version__}.dist-info/METADATA")
+    assert "Apache-2.0 AND LicenseRef-Body-Weights-Research-Only" in metadata.read_text()
+    assert list(metadata.parent.rglob("LICENSE-BODY-WEIGHTS"))
     (site / "torch.py").write_text("raise ModuleNotFoundError(name='torch')")
 
     def hand_pose(*words):
@@ -41,11 +50,11 @@ def test_the_wheel_tracks_outside_the_checkout_without_torch(tmp_path, labelled_
 
 
 def test_package_xml_names_every_ros_package_that_is_imported():
-    declared = {
-        str(element.text).removeprefix("python3-").removesuffix("-pip")
-        for element in ElementTree.parse(ROOT / "package.xml").getroot()
-    }
-    files = [*(ROOT / "hand_pose_tracking/ros").glob("*.py"), ROOT / "launch/tracker.launch.py"]
+    package = ElementTree.parse(ROOT / "package.xml").getroot()
+    assert package.findtext("version") == hand_pose_tracking.__version__
+    declared = {element.text for element in package}
+    declared |= set(re.findall(r"(?m)^\w+", (ROOT / "requirements.txt").read_text()))
+    files = [*(ROOT / "hand_pose_tracking/ros").glob("*.py"), *(ROOT / "launch").glob("*.py")]
     imported = {
         node.module.split(".")[0]
         for file in files
@@ -53,3 +62,24 @@ def test_package_xml_names_every_ros_package_that_is_imported():
         if isinstance(node, ast.ImportFrom)
     }
     assert imported - sys.stdlib_module_names - declared == set()
+
+
+def test_rosdep_installs_no_python_package():
+    """Ubuntu 24.04 refuses pip keys and has no numba; on 22.04 they upgrade the system's numpy."""
+    keys = [e.text for e in ElementTree.parse(ROOT / "package.xml").iter("exec_depend")]
+    assert [key for key in keys if key.startswith("python3-")] == ["python3-venv"]
+    assert "coverage>=7.6.1" in (ROOT / "requirements.txt").read_text()
+
+
+def test_our_modules_are_installed_after_the_generated_package():
+    commands = re.sub("#.*", "", (ROOT / "CMakeLists.txt").read_text())
+    assert commands.index("ament_package()") < commands.index("install(DIRECTORY ${PROJECT_NAME}/")
+
+
+def test_rviz_looks_along_the_optical_axis_with_the_image_s_top_up():
+    view = read_yaml(ROOT / "config/tracker.rviz", "")["Visualization Manager"]["Views"]["Current"]
+    yaw, pitch = view["Yaw"], view["Pitch"]
+    # An orbit view stands in this direction from its focal point, and keeps z up.
+    back = np.array([np.cos(yaw) * np.cos(pitch), np.sin(yaw) * np.cos(pitch), np.sin(pitch)])
+    right = np.cross([0, 0, 1], back) / np.cos(pitch)
+    np.testing.assert_allclose([right, np.cross(back, right)], [[1, 0, 0], [0, -1, 0]], atol=0.02)

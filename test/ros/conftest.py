@@ -1,7 +1,9 @@
 """Real nodes in processes of their own, over real DDS. Each test has its own namespace."""
 
 import os
-from contextlib import ExitStack
+import signal
+import subprocess
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from itertools import count
 
@@ -109,3 +111,20 @@ def shared_rig(context):
 def rig(shared_rig):
     shared_rig.connect(frame_of(staged()[0]))
     return shared_rig
+
+
+@contextmanager
+def running(*command):
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, start_new_session=True
+    ) as process:
+        try:
+            yield process
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+@pytest.fixture
+def program():
+    return running

@@ -1,37 +1,21 @@
 """The programs that users start, each in the root namespace of the tests' domain."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from rclpy.node import Node
 from support import staged
 
 from hand_pose_tracking.cameras.image_messages import depth_pixels
-from hand_pose_tracking.evaluation.pipeline import Pipeline
 from hand_pose_tracking.recordings.messages import nanoseconds_of
 from hand_pose_tracking.recordings.rendered import frame_of
-from hand_pose_tracking.ros.convert import kind, messages
+from hand_pose_tracking.ros.convert import messages
 
 ROOT = Path(__file__).parents[2]
 HAND_POSE = [sys.executable, "-m", "hand_pose_tracking.cli.main"]
-
-
-@contextmanager
-def running(*command):
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, start_new_session=True
-    ) as process:
-        try:
-            yield process
-        finally:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL)
 
 
 def test_scoring_through_the_nodes_equals_scoring_directly(labelled_bag, tmp_path):
@@ -47,7 +31,9 @@ def test_scoring_through_the_nodes_equals_scoring_directly(labelled_bag, tmp_pat
     assert direct == replayed and direct["missed"] == 0
 
 
-def test_replay_plays_a_bag_as_a_camera_and_the_example_prints_its_hands(start, labelled_bag):
+def test_replay_plays_a_bag_as_a_camera_and_the_example_prints_its_hands(
+    start, program, labelled_bag
+):
     rig = start(connect=False)
     images, clock = (
         rig.listen("sensor_msgs/msg/Image", "depth/image"),
@@ -55,8 +41,8 @@ def test_replay_plays_a_bag_as_a_camera_and_the_example_prints_its_hands(start, 
     )
     namespace = ["--ros-args", "-r", f"__ns:={rig.node.get_namespace()}"]
     with (
-        running(*HAND_POSE, "replay", labelled_bag, "--loop", *namespace) as player,
-        running(sys.executable, ROOT / "examples/print_pinches.py", *namespace) as example,
+        program(*HAND_POSE, "replay", labelled_bag, "--loop", *namespace) as player,
+        program(sys.executable, ROOT / "examples/print_pinches.py", *namespace) as example,
     ):
         assert rig.spin(60, lambda: len(images) > 25 and clock)
         printed = next(line for line in example.stdout if "[rcl]" not in line)
@@ -78,26 +64,3 @@ def test_cv_bridge_reads_what_is_published():
     assert (
         bridge.imgmsg_to_cv2(messages.depth(messages.header(0, ""), depth)) == depth.pixels
     ).all()
-
-
-def test_the_launch_file_s_demo_publishes_and_ends_cleanly(context):
-    pytest.importorskip("launch_ros")
-    node, heard = Node("listener"), {}
-    for topic, name in {
-        "hands": "hand_pose_tracking/msg/HandArray",
-        "markers": "visualization_msgs/msg/MarkerArray",
-    }.items():
-        node.create_subscription(
-            kind(name), topic, lambda message, topic=topic: heard.update({topic: message}), 10
-        )
-    with running(
-        "ros2", "launch", "hand_pose_tracking", "tracker.launch.py", "demo:=true", "rviz:=false"
-    ) as launch:
-        assert Pipeline(node, "hands", []).spin(
-            90, lambda: len(heard) == 2 and heard["hands"].hands
-        )
-        os.killpg(launch.pid, signal.SIGINT)
-        output = launch.communicate(timeout=30)[0]
-    node.destroy_node()
-    assert launch.returncode == 0
-    assert output.count("finished cleanly") == 3 and "Traceback" not in output
