@@ -12,7 +12,8 @@ AVERAGING_SECONDS = (0.1, 2.0)
 """As a finger comes to rest, and once it has long been still."""
 SETTLING_SECONDS = 0.3
 """After so long at rest a finger is held, until it moves or its average drifts."""
-DRIFT = 0.006
+CREEP, DRIFT = 0.0008, 0.008
+"""Metres from where it came to rest that undo the settling, and the hold."""
 
 
 class Operator(NamedTuple):
@@ -21,6 +22,8 @@ class Operator(NamedTuple):
     digits: np.ndarray
     """What the robot follows."""
     average: np.ndarray
+    anchor: np.ndarray
+    """The average as it was when the digit last moved."""
     last: np.ndarray
     last_step: np.ndarray
     noise: np.ndarray
@@ -34,7 +37,7 @@ class Operator(NamedTuple):
 
 
 def unseen_operator() -> Operator:
-    return Operator(*np.zeros((4, 5, 4, 3)), *np.zeros((2, 5)), *np.zeros((2, 1)))
+    return Operator(*np.zeros((5, 5, 4, 3)), *np.zeros((2, 5)), *np.zeros((2, 1)))
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
@@ -93,17 +96,21 @@ def _smooth(operator: Operator, digit: int, seen: np.ndarray, interval: float) -
     usual = TREMOR**2 + 4 * operator.noise[digit]
     rate = 1 / min(AVERAGING_SECONDS[0] + operator.rested[digit], AVERAGING_SECONDS[1])
     share = 1.0 if first else 1 - np.exp(-rate * (1 + (strayed / usual) ** 3) * interval)
-    drift = 0.0
+    drift, anchor = 0.0, operator.anchor[digit].ravel()
     for k in range(12):
         average[k] += share * (seen[k] - average[k])
-        drift += (average[k] - followed[k]) ** 2 / 4
+        drift += (average[k] - anchor[k]) ** 2 / 4
     held = operator.rested[digit] > SETTLING_SECONDS
-    moved = strayed > 2 * usual or drift > DRIFT**2 if held else strayed > usual
+    if held:
+        moved = strayed > 2 * usual or drift > DRIFT**2
+    else:
+        moved = strayed > usual or drift > CREEP**2 + 2 * operator.noise[digit]
     operator.rested[digit] = 0.0 if moved else operator.rested[digit] + interval
     if held and not moved:
         return False
     for k in range(12):
         followed[k] = average[k]
+        anchor[k] = average[k] if moved else anchor[k]
     return True
 
 
