@@ -21,6 +21,8 @@ from hand_pose_tracking.inference.weights import open_weights, shipped
 from hand_pose_tracking.recordings.bag import Bag
 from hand_pose_tracking.recordings.bag_output import write_frames
 from hand_pose_tracking.recordings.rendered import frame_of
+from hand_pose_tracking.recordings.results import track
+from hand_pose_tracking.recordings.summary import Summary
 from hand_pose_tracking.recordings.video import video_frames
 
 URDF = shipped("config") / "left_hand.urdf"
@@ -205,3 +207,32 @@ def test_track_gives_the_api_s_hands_from_depth_and_colour(data, tmp_path, form,
         written, found = [hand["joints"] for hand in line["hands"]], found + len(hands)
         np.testing.assert_allclose(written, [hand.joints for hand in hands], atol=1e-4)
     assert found
+
+
+def test_the_video_is_drawn_on_colour_for_as_long_as_that_comes(tmp_path):
+    green = np.full((480, 640, 3), (0, 120, 0), np.uint8)
+    frames = [frame_of(frame) for frame in staged(20)]
+    frames[:6:2] = [replace(frame, rgb=green) for frame in frames[:6:2]]
+    write_frames(tmp_path / "in.mcap", frames)
+    command("track", tmp_path / "in.mcap", "--mode", "hands", "-o", tmp_path / "out.mp4")
+    on_colour = [np.ptp(rgb[-9, -9]) > 100 for _, rgb in video_frames(tmp_path / "out.mp4")]
+    assert on_colour[:12] == [True] * 12 and on_colour[14:] == [False] * 6
+
+
+def test_colour_that_cannot_be_related_to_depth_is_pointed_out(tmp_path, caplog):
+    rgb = np.zeros((480, 640, 3), np.uint8)
+    frame = replace(frame_of(staged()[0]), rgb=rgb, colour_header=(0, "elsewhere"))
+    write_frames(tmp_path / "in.mcap", [frame])
+    command("track", tmp_path / "in.mcap", "--mode", "hands", "-o", tmp_path / "out.csv")
+    assert "not used together" in caplog.text and "/tf_static" in caplog.text
+
+
+def test_the_finder_s_word_on_range_is_passed_on(tracker):
+    def results():
+        for number, result in enumerate(track(map(frame_of, staged()), tracker, None)):
+            tracker.finder.too_far = "A hand is too far." if number in (3, 4) else None
+            yield result
+
+    summary = Summary(tracker, expects_colour=False)
+    list(summary.watch(results()))
+    assert list(summary.remarks()) == ["In 2 frames: A hand is too far."]
