@@ -101,7 +101,7 @@ def _calibration(values: dict[str, Any]) -> Calibration:
             raise ValueError(f"'{key}' is unknown. Give the distortion as the list `D`")
     if "k" not in fields and {"fx", "fy", "cx", "cy"} <= fields.keys():
         fields["k"] = Calibration.of_intrinsics(*(fields[n] for n in ("fx", "fy", "cx", "cy"))).k
-    if np.size(size := fields.get("size")) == 2:
+    if np.size(size := fields.get("size", ())) == 2:
         fields["width"], fields["height"] = np.ravel(np.array(size))
     if values.get("fisheye_model"):
         fields["distortion_model"] = "equidistant"
