@@ -20,6 +20,8 @@ TORSO_QUANTILE = 0.72
 """Much may be in front of a torso, but little can be seen through it: its depths' far end is it."""
 HANDS_AHEAD = 0.6
 """The most metres by which hands are before their shoulders."""
+HUMAN_TORSO = (0.12, 1.1)
+"""Metres high. Beyond them the depth has another unit, or is that of something else."""
 RANGE = (0.25, 10.0)
 """Metres within which unaligned depth is looked for."""
 _DISC = np.argwhere(np.hypot(*np.mgrid[-4:5, -4:5]) <= 4) / 4 - 1
@@ -34,7 +36,7 @@ _CORNERS = (_TORSO[:, 0] < -0.65, _TORSO[:, 0] > 0.65)
 def lifted(
     pixels: np.ndarray, torso_size: float, depth: DepthImage, colour: ColourImage
 ) -> np.ndarray | None:
-    """(9, 3) points on the body's surface in the colour's frame. None if the torso has no depth.
+    """(9, 3) points on the body's surface in the colour's frame. None without a torso's depth.
 
     A joint takes a surface around its pixel, among those that its limb can reach. A pixel that has
     slipped off an arm finds only the wall, so it takes the depth of the joint before.
@@ -47,7 +49,8 @@ def lifted(
     spots = np.vstack([neck + _TORSO @ axes, *discs])
     depths = _depths(spots, size, depth, colour.from_depth)
     around = np.sort(depths[len(_TORSO) :].reshape(len(points), -1))
-    if not (torso := _torso_depth(depths[: len(_TORSO)], around[0])):
+    torso = _torso_depth(depths[: len(_TORSO)], around[0])
+    if not HUMAN_TORSO[0] < torso * size < HUMAN_TORSO[1]:
         return None
     z = np.full(len(points) + 1, torso)
     spare = np.zeros_like(z)  # how much nearer an elbow without depth of its own may really be

@@ -56,6 +56,11 @@ def test_a_torso_without_depth_has_no_metres(unaligned):
     )
 
 
+@pytest.mark.parametrize("unit", [4, 10, 0.1])
+def test_depth_in_another_unit_gives_no_giants_or_dolls(unit):
+    assert lift(DepthImage(depth_of(PERSON).pixels, unit, LENS)) is None
+
+
 @pytest.mark.parametrize("ahead", [0.15, 0.3, 0.45])
 @pytest.mark.parametrize(
     "hands",
