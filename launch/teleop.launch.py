@@ -30,6 +30,9 @@ TOPICS = (
     "joint_commands",
     "joint_trajectory",
 )
+# Its frames are rendered as they are played, and come less evenly than a camera's.
+DEMO = {"urdf": str(SHARE / "config" / "right_hand.urdf"), "side": "right", "hand_timeout": 0.3}
+DEMO |= {"x_min": 0.2, "x_max": 0.6, "y_min": -0.2, "y_max": 0.2, "z_min": 0.2, "z_max": 0.6}
 
 
 def nodes(context: LaunchContext) -> list[Action]:
@@ -61,8 +64,7 @@ def nodes(context: LaunchContext) -> list[Action]:
         if topics:
             raise ValueError("The demo presses its own button, so it takes no robot's topics.")
         topics = {"teleop/enable": "teleop/demo_enable"}
-        values.setdefault("urdf", str(SHARE / "config" / "right_hand.urdf"))
-        values |= {"base_frame": "demo_base", "end_effector_frame": "demo_tool"}
+        values = DEMO | values | {"base_frame": "demo_base", "end_effector_frame": "demo_tool"}
         actions.append(node("teleop_demo_node"))
     parameters = {key: ParameterValue(v, value_type=type(v)) for key, v in values.items()}
     teleop = node("teleop_node", parameters=[*files, parameters], remappings=list(topics.items()))

@@ -80,7 +80,8 @@ def find_hand(robot: Robot, tips: Mapping[str, str]) -> RobotHand:
         )
     chain = chain_of(robot, palm, points)
     named = dict(zip(tips, fingers, strict=False))
-    if len(drivers) == 1 or (len(fingers) == 2 and all(len(f.drivers) < 2 for f in fingers)):
+    simple = all(len(finger.drivers) < 2 for finger in fingers)
+    if len(drivers) == 1 or (simple and (len(fingers) == 2 or chain.sliding.all())):
         estimated = any(points[finger.points[-1]][1].any() for finger in fingers)
         opened, closed, axes = _gripper(chain, fingers, estimated=estimated)
         return RobotHand(palm, chain, drivers, _named(named, fingers), opened, closed, axes, None)
@@ -101,10 +102,10 @@ def _gripper(
     chain: Chain, fingers: list[Finger], *, estimated: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Its open and closed positions, and its axes."""
-    jaws = [finger.points[-1] for finger in fingers[:2]]
+    jaws = [finger.points[-1] for finger in fingers]
 
     def gap(positions: np.ndarray) -> float:
-        return float(np.linalg.norm(np.subtract(*points_at(chain, positions)[jaws])))
+        return float(points_at(chain, positions)[jaws].var(0).sum())
 
     opened = max(map(np.array, product(*zip(chain.lower, chain.upper, strict=True))), key=gap)
     stroke = np.linspace(opened, chain.lower + chain.upper - opened, 201).clip(
@@ -112,7 +113,7 @@ def _gripper(
     )
     # Tips that the file does not give may seem to meet before the real ones do.
     closed = stroke[-1] if estimated else min(stroke, key=gap)
-    first, second = points_at(chain, opened)[jaws]
+    first, second = points_at(chain, opened)[jaws[:2]]
     return opened, closed, axes_along(first - second, first + second + (1e-6, 2e-6, 3e-6)).T
 
 
@@ -139,8 +140,11 @@ def _layout(
 ) -> tuple[list[Finger], np.ndarray, str | None]:
     """The fingers from the thumb on, the hand's axes, and its side."""
     points = points_at(chain, opened)
-    # Limits allow a finger to bend much further inwards than backwards.
-    nudged = points_at(chain, opened + 0.1 * ((chain.lower + chain.upper) / 2 - opened))
+    # Limits allow a finger to bend much further inwards than backwards. Where they are even, it
+    # bends towards the others, or else as its angles grow.
+    bias = (chain.lower + chain.upper) / 2 - opened
+    bias *= np.abs(bias) > 0.05 * (chain.upper - chain.lower)
+    nudged = points_at(chain, opened + 0.1 * bias + 2e-4)
     ends = [finger.points[-1] for finger in fingers]
     bases, tips = points[[finger.points[0] for finger in fingers]], points[ends]
     length = max(np.linalg.norm(tips - bases, axis=1).mean(), SHORTEST_BONE)
@@ -165,4 +169,6 @@ def _layout(
         (f for f in fingers if f != thumb), key=lambda f: -points[f.points[-1]] @ across
     )
     side = None if abs(offset) < OFF_CENTRE else "right" if offset > 0 else "left"
+    if side is None and "index" in ordered[-1].tip.lower():  # its shape allows either order
+        ordered, across = ordered[::-1], -across
     return [thumb, *ordered], np.array([forward, across, back]), side

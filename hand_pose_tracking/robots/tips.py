@@ -1,10 +1,19 @@
 """Where the hand is in a robot's tree, and where its fingers end. Names play no part."""
 
+from itertools import combinations
+
 import numpy as np
 
 from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.core.geometry import apply
-from hand_pose_tracking.robots.chain import Point, drivers_of, mounting, moving_between
+from hand_pose_tracking.robots.chain import (
+    Point,
+    chain_of,
+    drivers_of,
+    mounting,
+    moving_between,
+    points_at,
+)
 from hand_pose_tracking.robots.urdf import Robot
 
 LONGEST_FINGER = 0.35
@@ -83,14 +92,29 @@ def _length(robot: Robot, palm: str, link: str) -> float:
 
 
 def _without_linkages(robot: Robot, palm: str, ends: list[str]) -> list[str]:
-    """A tree cannot close a linkage, so its bars end in mid-air, driven as their finger is."""
-    ends = sorted(
-        ends, key=lambda end: (-len(moving_between(robot, palm, end)), -_length(robot, palm, end))
-    )
-    drivers = [set(drivers_of(robot, palm, [end])) for end in ends]
-    kept = [end for n, end in enumerate(ends) if not any(drivers[n] <= d for d in drivers[:n])]
-    # Where one motor moves all, the two longest branches are its jaws.
-    return kept if len(kept) > 1 else ends[:2]
+    """A tree cannot close a linkage, so its bars end in mid-air: shorter branches that are driven
+    as their finger is."""
+    drivers = {end: set(drivers_of(robot, palm, [end])) for end in ends}
+    joints = {end: len(moving_between(robot, palm, end)) for end in ends}
+    if len(set.union(*drivers.values())) == 1:
+        return _jaws(robot, palm, ends)
+    return [
+        end
+        for end in ends
+        if not any(drivers[end] <= drivers[other] and joints[end] < joints[other] for other in ends)
+    ]
+
+
+def _jaws(robot: Robot, palm: str, ends: list[str]) -> list[str]:
+    """Of branches that one motor moves, the two that close furthest on each other."""
+    chain = chain_of(robot, palm, [_end(robot, palm, end) for end in ends])
+    stroke = np.array([points_at(chain, at) for at in np.linspace(chain.lower, chain.upper, 9)])
+
+    def closure(pair: tuple[int, int]) -> float:
+        gaps = np.linalg.norm(stroke[:, pair[0]] - stroke[:, pair[1]], axis=1)
+        return float(np.ptp(gaps) - gaps.min())
+
+    return [ends[n] for n in max(combinations(range(len(ends)), 2), key=closure)]
 
 
 def centre_line(robot: Robot, palm: str, link: str) -> list[Point]:

@@ -41,11 +41,8 @@ class DemoNode(Node):
 
     def _on_pose(self, message: PoseStamped) -> None:
         at, turn = message.pose.position, message.pose.orientation
-        if self._state == "engaged":
-            self._frames[TOOL] = (
-                np.array([at.x, at.y, at.z]),
-                np.array([turn.x, turn.y, turn.z, turn.w]),
-            )
+        position, orientation = (at.x, at.y, at.z), (turn.x, turn.y, turn.z, turn.w)
+        self._frames[TOOL] = np.array(position), np.array(orientation)
 
     def _on_gripper(self, message: Float64) -> None:
         if self._markers.get_subscription_count():
@@ -62,8 +59,6 @@ class DemoNode(Node):
 
     def _on_status(self, message: String) -> None:
         self._state = message.data.partition(":")[0]
-        if self._state == "holding":  # as when the scene loops; the arm would wander off otherwise
-            self._frames[TOOL] = HOME
 
     def _tick(self) -> None:
         header = messages.header(self.get_clock().now().nanoseconds, BASE)

@@ -130,6 +130,31 @@ def test_the_bars_of_a_linkage_are_no_fingers(tmp_path):
     )
 
 
+def test_two_fingers_on_one_motor_are_both_found(tmp_path):
+    text = coupled_hand().replace("</joint>", '<mimic joint="f2_0"/></joint>', 1)
+    assert list(Retargeter(saved(tmp_path, robot(text))).tips) == list(FINGERS)
+
+
+@pytest.mark.parametrize("kind", ["revolute", "prismatic"])
+def test_three_fingers_in_a_circle_close_on_a_pinch(kind, tmp_path):
+    motion = {"axis": "1 0 0", "limits": (0, 0.04)} if kind == "prismatic" else {}
+    parts = [
+        joint(
+            f"r{n}_0",
+            "base",
+            f"{-0.04 * np.cos(a)} {-0.04 * np.sin(a)} 0",
+            kind,
+            rpy=f"0 0 {a}",
+            **motion,
+        )
+        + joint(f"r{n}", f"r{n}_0", "0 0 0.06", "fixed")
+        for n, a in enumerate(np.radians([0, 120, 240]))
+    ]
+    path = saved(tmp_path, robot(*parts))
+    assert Retargeter(path).side is None and len(Retargeter(path).tips) == 3
+    assert gap(tips_for(path, PINCH)) < 0.005 and gap(tips_for(path, OPEN)) > 0.06
+
+
 def test_tips_choose_one_of_two_hands_and_override_what_is_found(tmp_path):
     path = saved(
         tmp_path,
