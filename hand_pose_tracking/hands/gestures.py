@@ -89,7 +89,7 @@ class Sample:
 def steady_gesture(history: Sequence[Sample]) -> str:
     """At the last sample. The first one of a track has nothing to wait for."""
     first = history[0]
-    reported, candidate, since = first.state or (*[first.seen("none")] * 2, first.stamp)
+    reported, candidate, since = first.state or (seen := first.seen("none"), seen, first.stamp)
     for sample in history:
         if sample.state is None:
             if (seen := sample.seen(reported)) != candidate:

@@ -74,7 +74,7 @@ def plan(hand: RobotHand) -> tuple[Mapping, Problem]:
                 weight = (TIP if row == rows[-1] else inner) / length
                 fraction = far / (run[-1] + 1e-12)
                 places.append((row, FINGERS.index(name), fraction, points[rows[0]], scale, weight))
-    carried, *columns = map(np.array, zip(*places, strict=True))
+    carried, digits, fractions, knuckles, scales, weights = map(np.array, zip(*places, strict=True))
     pinched = np.array([FINGERS.index(name) for name in hand.fingers][1:])
     pairs = [(row, -1) for row in carried] + [(thumb.points[-1], f.points[-1]) for f in others]
     # Neighbours by where they are, whichever human fingers they were given to.
@@ -88,7 +88,7 @@ def plan(hand: RobotHand) -> tuple[Mapping, Problem]:
     problem = _problem(hand, pairs, apart)
     problem.goals[3 * len(pairs) :], problem.weights[3 * len(pairs) :] = room, CROSSING / length
     problem.stiffness[list(_twisting(hand, others))] *= TWIST**2
-    return Mapping(*columns, pinched, length), problem  # type: ignore[call-arg]
+    return Mapping(digits, fractions, knuckles, scales, weights, pinched, length), problem
 
 
 def _twisting(hand: RobotHand, fingers: list[Finger]) -> Iterator[int]:

@@ -104,7 +104,9 @@ def _smooth(operator: Operator, digit: int, seen: np.ndarray, interval: float) -
     if held:
         moved = strayed > 2 * usual or drift > DRIFT**2
     else:
-        moved = strayed > usual or drift > CREEP**2 + 2 * operator.noise[digit]
+        # What creeps in a track's first second is the tracker's estimate, not the finger.
+        creeps = operator.age[0] > 1 and drift > CREEP**2 + 2 * operator.noise[digit]
+        moved = strayed > usual or creeps
     operator.rested[digit] = 0.0 if moved else operator.rested[digit] + interval
     if held and not moved:
         return False

@@ -7,9 +7,11 @@ from numba import njit
 
 from hand_pose_tracking.robots.chain import Chain, place
 
-MOST_STEPS, SETTLED = 20, 0.005
+MOST_STEPS, SETTLED = 20, 0.003
 """It stops once no joint moves by more than this share of its range, or the cost falls by less."""
 LONGEST_STEP = 0.3
+CURVATURE = 0.2
+"""Damping that grows with the error, for the curvature that Gauss-Newton leaves out."""
 
 
 class Problem(NamedTuple):
@@ -120,23 +122,26 @@ def solve(chain: Chain, problem: Problem, positions: np.ndarray) -> float:
             stop = chain.lower[i] if system[-1, i] > 0 else chain.upper[i]
             span = chain.upper[i] - chain.lower[i] + 1e-9
             # A joint that presses against its limit is held, so that the others make up for it.
-            damping[i] = 1e12 if positions[i] == stop else caution / span**2
+            damping[i] = (
+                1e12 if positions[i] == stop else (caution + CURVATURE * np.sqrt(cost)) / span**2
+            )
         _newton_step(system, damping, factor)
-        moved = 0.0
+        moved = promised = 0.0
         for i in range(size):
             span = chain.upper[i] - chain.lower[i] + 1e-9
             step = min(max(factor[-1, i], -LONGEST_STEP * span), LONGEST_STEP * span)
             trial[i] = min(max(positions[i] - step, chain.lower[i]), chain.upper[i])
             moved = max(moved, abs(trial[i] - positions[i]) / span)
+            promised += system[-1, i] * (positions[i] - trial[i])
         place(chain, trial, frames, points[:-1])
         new = _cost(problem, trial, points, errors)
-        improved, settled = new < cost, moved < SETTLED or 0 < cost - new < SETTLED * cost
+        # A goal out of reach makes steps overshoot, and a joint would swing from frame to frame.
+        improved, trusted = new < cost, cost - new > 0.25 * abs(promised)
+        caution = caution / 3 if trusted else max(4 * caution, 0.2)
         if improved:
-            cost, caution = new, caution / 3
+            cost = new
             for i in range(size):
                 positions[i] = trial[i]
-        else:
-            caution = max(8 * caution, 0.1)
-        if settled:
+        if moved < SETTLED or (trusted and promised < SETTLED * cost):
             break
     return cost

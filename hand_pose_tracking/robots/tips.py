@@ -1,7 +1,5 @@
 """Where the hand is in a robot's tree, and where its fingers end. Names play no part."""
 
-from itertools import combinations
-
 import numpy as np
 
 from hand_pose_tracking.core.errors import InputError
@@ -97,7 +95,7 @@ def _without_linkages(robot: Robot, palm: str, ends: list[str]) -> list[str]:
     drivers = {end: set(drivers_of(robot, palm, [end])) for end in ends}
     joints = {end: len(moving_between(robot, palm, end)) for end in ends}
     if len(set.union(*drivers.values())) == 1:
-        return _jaws(robot, palm, ends)
+        return _jaws(robot, palm, ends, list(joints.values()))
     return [
         end
         for end in ends
@@ -105,16 +103,15 @@ def _without_linkages(robot: Robot, palm: str, ends: list[str]) -> list[str]:
     ]
 
 
-def _jaws(robot: Robot, palm: str, ends: list[str]) -> list[str]:
-    """Of branches that one motor moves, the two that close furthest on each other."""
+def _jaws(robot: Robot, palm: str, ends: list[str], joints: list[int]) -> list[str]:
+    """Of branches that one motor moves, the two longest that close on each other."""
     chain = chain_of(robot, palm, [_end(robot, palm, end) for end in ends])
     stroke = np.array([points_at(chain, at) for at in np.linspace(chain.lower, chain.upper, 9)])
-
-    def closure(pair: tuple[int, int]) -> float:
-        gaps = np.linalg.norm(stroke[:, pair[0]] - stroke[:, pair[1]], axis=1)
-        return float(np.ptp(gaps) - gaps.min())
-
-    return [ends[n] for n in max(combinations(range(len(ends)), 2), key=closure)]
+    gaps = np.linalg.norm(stroke[:, :, None] - stroke[:, None], axis=3)
+    travel, nearest = np.ptp(gaps, axis=0), gaps.min(0)
+    closing = np.argwhere(travel >= travel.max() / 2).tolist()
+    pair = max(closing, key=lambda ab: (min(joints[n] for n in ab), -nearest[ab[0], ab[1]]))
+    return [ends[n] for n in pair]
 
 
 def centre_line(robot: Robot, palm: str, link: str) -> list[Point]:

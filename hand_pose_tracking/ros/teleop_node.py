@@ -56,12 +56,13 @@ class TeleopNode(Node):
     def __init__(self) -> None:
         super().__init__("teleop", automatically_declare_parameters_from_overrides=True)
         declare(self, PARAMETERS)
-        given = {
+        given: dict[str, Any] = {
             name: type(p.default)(self.get_parameter(name).value) for name, p in PARAMETERS.items()
         }
         self.add_on_set_parameters_callback(_refuse_changes)
         settings = TeleopSettings(**{name: given[name] for name in SETTINGS})
-        retargeter, self._order = None, []
+        retargeter = None
+        self._order: list[str] = []
         if given["urdf"]:
             retargeter = Retargeter(given["urdf"], tips=_tips(given["tips"]))
             self._order = given["joint_order"].replace(",", " ").split() or list(

@@ -230,7 +230,9 @@ def test_a_slow_finger_is_followed_too():
     for frame in range(600):
         joints = joints_for(OPEN + frame / 600 * (POINTING - OPEN))
         pose = retargeter.update(joints, frame / 30)
-        assert abs(pose["ring_pip"] - once(raw, joints)["ring_pip"]) < np.radians(3)
+        assert abs(pose["ring_pip"] - once(raw, joints)["ring_pip"]) < np.radians(
+            3 if frame > 90 else 8
+        )
 
 
 @pytest.mark.parametrize("side", ["left", "right"])
