@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -22,7 +23,8 @@ from hand_pose_tracking.cameras.image_messages import DEPTH_HEADER_BYTES
 from hand_pose_tracking.core.frame import NANOSECONDS, Frame
 from hand_pose_tracking.core.labelled import LabelledFrame
 from hand_pose_tracking.evaluation.benchmark import time_command
-from hand_pose_tracking.evaluation.pipeline import node_process, pipeline, summary
+from hand_pose_tracking.evaluation.pipeline import node_process, summary
+from hand_pose_tracking.evaluation.pipeline import pipeline as any_pipeline
 from hand_pose_tracking.evaluation.real_hands import KINECT2
 from hand_pose_tracking.recordings.bag_output import mcap_writer, write_frames
 from hand_pose_tracking.recordings.messages import bag_messages, hands_of
@@ -33,6 +35,8 @@ from hand_pose_tracking.recordings.video import video_frames
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
 WARM_UP, LONG_RUN, STARTS = 2000, 100_000, 21
+# As with a live camera, which has no /clock to wake the nodes.
+pipeline = partial(any_pipeline, use_sim_time=False)
 
 
 def there_and_back(items: list, count: int) -> Iterator:
