@@ -7,7 +7,7 @@ from numba import njit
 
 from hand_pose_tracking.robots.chain import Chain, place
 
-MOST_STEPS, SETTLED = 20, 0.003
+MOST_STEPS, SETTLED = 40, 0.003
 """It stops once no joint moves by more than this share of its range, or the cost falls by less."""
 LONGEST_STEP = 0.3
 CURVATURE = 0.2
