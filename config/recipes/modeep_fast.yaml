@@ -7,13 +7,15 @@ task:
   motion: {feature: magnitude, offset: -3}
   blazepose: data/pose_landmark_full.tflite
   also:
-    - {name: flic, path: data/FLIC, share: 0.19}
-    - {name: lsp, path: data/lspet, share: 0.3}
-    - {name: jhmdb, path: data/jhmdb, share: 0.06, every: 4}
+    - {name: flic, path: data/FLIC, share: 0.13}
+    - {name: lsp, path: data/lspet, share: 0.24}
+    - {name: jhmdb, path: data/jhmdb, share: 0.04, every: 4}
     - {name: taught, path: data/videos, share: 0.04, every: 4}
     - {name: taught, path: data/webcams, share: 0.02, every: 2}
-    - {name: nobody, path: data/rooms, share: 0.08, every: 3}
-    - {name: nobody, path: data/digits, share: 0.01}
+    - {name: nobody, path: data/rooms, share: 0.07, every: 3}
+    - {name: nobody, path: data/digits, share: 0.015}
+    - {name: nobody, path: data/objects, share: 0.1}
+    - {name: shapes, path: data/rooms, share: 0.035, frames: 400}
   still: 0.3
   variety: 1.0
 steps: 10000

@@ -4,7 +4,7 @@ import json
 import logging
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from scipy.io import loadmat
 from hand_pose_tracking.body.crop import Torso
 from hand_pose_tracking.core.errors import InputError, reading, unknown
 from hand_pose_tracking.core.images import read_colour
+from hand_pose_tracking.datasets.shapes import shapes_on
 from hand_pose_tracking.datasets.source import Source
 from hand_pose_tracking.recordings.folder import image_files
 from hand_pose_tracking.recordings.video import video_frames
@@ -191,6 +192,13 @@ def nobody(folder: Path, split: str, offset: int) -> Iterator[People]:
         yield People(read_colour(file), None, np.empty((0, 9, 2)), complete=True)
 
 
+def shapes(folder: Path, split: str, offset: int) -> Iterator[People]:
+    """The pictures of `nobody`, with drawn things in front that resemble people."""
+    rng = np.random.default_rng(0)
+    for image in nobody(folder, split, offset):
+        yield replace(image, rgb=shapes_on(image.rgb, rng))
+
+
 READERS: dict[str, Callable[[Path, str, int], Iterator[People]]] = {
     "flic": flic,
     "jhmdb": jhmdb,
@@ -198,6 +206,7 @@ READERS: dict[str, Callable[[Path, str, int], Iterator[People]]] = {
     "coco": coco,
     "taught": taught,
     "nobody": nobody,
+    "shapes": shapes,
 }
 
 

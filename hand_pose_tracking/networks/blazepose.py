@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.networks.trunk import Trunk
 
 # For the strides 4 to 32, each block's inputs, expanded channels, outputs, kernel and stride.
 STAGES = (
@@ -44,9 +45,7 @@ class InvertedResidual(nn.Sequential):
         return super().forward(input) + input if self.residual else super().forward(input)
 
 
-class BlazePose(nn.Module):
-    """`early` ends at stride 8, and the later blocks at 16 and 32."""
-
+class BlazePose(Trunk):
     widths = (32, 88, 144)
 
     def __init__(self) -> None:
@@ -55,6 +54,7 @@ class BlazePose(nn.Module):
         self.blocks = nn.Sequential(
             *(nn.Sequential(*(InvertedResidual(*block) for block in stage)) for stage in STAGES)
         )
+        self.fix(self.stem, self.blocks[0])
 
     def early(self, image: Tensor) -> Tensor:
         return self.blocks[:2](self.stem(image))

@@ -5,6 +5,7 @@ from collections import OrderedDict
 from torch import Tensor, nn
 
 from hand_pose_tracking.networks.depthwise import FixedDepthwise
+from hand_pose_tracking.networks.trunk import Trunk
 
 IMAGENET_WEIGHTS = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
 
@@ -35,9 +36,7 @@ class Bottleneck(nn.Sequential):
         return super().forward(input) + input if self.residual else super().forward(input)
 
 
-class MobileNet(nn.Module):
-    """`early` ends at stride 8, and the later blocks at 16 and 32."""
-
+class MobileNet(Trunk):
     widths = (64, 96, 128)
 
     def __init__(self) -> None:
@@ -51,16 +50,7 @@ class MobileNet(nn.Module):
             nn.Sequential(_plain(32, 96, 3, 2), _plain(96, 64, 1, 1)),
             *(nn.Sequential(*(Bottleneck(*block) for block in stage)) for stage in (at_16, at_32)),
         )
-        # ImageNet's edges and colours need no training, and they are half of its cost.
-        self.fixed = [self.conv_stem, self.bn1, self.blocks[0]]
-        for module in self.fixed:
-            module.requires_grad_(False)
-
-    def train(self, mode: bool = True) -> "MobileNet":
-        super().train(mode)
-        for module in self.fixed:
-            module.eval()
-        return self
+        self.fix(self.conv_stem, self.bn1, self.blocks[0])
 
     def early(self, image: Tensor) -> Tensor:
         return self.blocks[1](self.blocks[0](self.bn1(self.conv_stem(image)).relu_()))

@@ -28,7 +28,7 @@ class MoDeepFast(Network):
             raise unknown("trunk", trunk, TRUNKS)
         self.cue_channels = motion_channels + 1
         self.trunk = TRUNKS[trunk]()
-        self.slow_learners = {"trunk": 0.4} if trunk == "blazepose" else {}
+        self.slow_learners = {"trunk": 0.25} if trunk == "blazepose" else {}
         at_8, at_16, at_32 = self.trunk.widths
         self.cues = nn.Sequential(conv(self.cue_channels, 16, 3, 2), nn.Conv2d(16, at_8, 1))
         nn.init.zeros_(self.cues[1].weight)  # type: ignore[arg-type]

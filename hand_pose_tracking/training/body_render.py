@@ -13,6 +13,7 @@ from hand_pose_tracking.training.body_scenes import CROP_PIXELS, Scenes
 # A cut-out's strokes between joints (9 and 10: below the hips), and their radii in torso heights.
 STROKES = ((0, 0), (1, 2), (1, 7), (2, 8), (1, 8), (1, 3), (2, 4), (3, 5), (4, 6), (7, 9), (8, 10))
 RADII = (0.3, 0.17, 0.2, 0.2, 0.22, 0.15, 0.15, 0.15, 0.15, 0.22, 0.22)
+TONES = ("mix", "gamma", "light", "haze", "blur", "noise", "stray_motion", "scale")
 NOISE_IMAGES, PATCHES = 64, 2
 
 
@@ -61,7 +62,9 @@ class Renderer:
         self._spot = torch.tensor(spot(CROP_PIXELS), device=device)
         self._grey = torch.tensor(MEAN_COLOUR, device=device)[:, None, None] / 255
         noise = np.random.default_rng(0).normal(size=(NOISE_IMAGES, 3, CROP_PIXELS, CROP_PIXELS))
-        self._noise = torch.tensor(noise, dtype=torch.float32, device=device)
+        self._kind = torch.half if device.type == "cuda" else torch.float32
+        """Of pixels. Places always have full precision."""
+        self._noise = torch.tensor(noise, dtype=self._kind, device=device)
         self._strokes = torch.tensor(STROKES, device=device)
         self._radii = torch.tensor(RADII, device=device)
 
@@ -69,13 +72,15 @@ class Renderer:
         """The network's five planes, and how much each layer shows in each pixel (B, 2, H, W)."""
         front, in_front = self._sampled(scenes["picture"][:, 0], scenes["to_picture"][:, 0])
         back, in_back = self._sampled(scenes["picture"][:, 1], scenes["to_picture"][:, 1])
-        cover = in_front * self._outline(scenes)
+        cover = in_front * self._outline(scenes).to(self._kind)
+        scenes = scenes | {key: scenes[key].to(self._kind) for key in TONES}
         image = torch.lerp(back, front, cover)
         patched = self._within(scenes["patches"].flatten(0, 1)).unflatten(0, (-1, PATCHES)).any(1)
         image = torch.where(patched, image.roll(1, 0).flip(2), image)
         shown = torch.cat([cover, (1 - cover) * in_back], 1) * self._within(scenes["window"])
         filled = shown.sum(1, keepdim=True)
-        colour = (self._coloured(image[:, :3], scenes) - self._grey) * (255 / COLOUR_SPREAD)
+        colour = self._coloured(image[:, :3].contiguous(), scenes) - self._grey.to(self._kind)
+        colour *= 255 / COLOUR_SPREAD
         scale = torch.lerp(_each(scenes["scale"][:, 1]), _each(scenes["scale"][:, 0]), cover)
         motion = scale * HALF_MOTION * image[:, 3:] / (1.004 - image[:, 3:])
         motion = motion * _each(scenes["moving"]) + _spread(scenes["stray_motion"]).relu()
@@ -89,12 +94,12 @@ class Renderer:
         sizes = self._sizes[picture][:, None, None]
         inside = ((points > -0.5) & (points < sizes - 0.5)).all(-1)
         points = torch.minimum(points.clamp(min=0), sizes - 1.001).clamp(min=0)
-        (x, y), (right, down) = points.long().unbind(-1), points.frac().split(1, -1)
+        (x, y), (right, down) = points.long().unbind(-1), points.frac().to(self._kind).split(1, -1)
         at = self._starts[picture][:, None, None] + y * sizes[..., 0] + x
 
         def row(at: Tensor) -> Tensor:
             words = (self._pixels[(at + n).clamp(max=len(self._pixels) - 1)] for n in (0, 1))
-            before, after = (word[..., None].view(torch.uint8).float() for word in words)
+            before, after = (word[..., None].view(torch.uint8).to(self._kind) for word in words)
             return torch.lerp(before, after, right)
 
         values = torch.lerp(row(at), row(at + sizes[..., 0]), down) / 255

@@ -17,7 +17,7 @@ MOST_PEOPLE = 10
 SMALLEST_TORSO = 22
 SEARCHING, IN_FRONT, BEHIND, CLOSE_UP = 0.1, 0.08, 0.12, 0.03
 """The shares of scenes with no focus, with two people, and with a hand or a face alone."""
-ELSEWHERE = 0.25
+ELSEWHERE = 0.2
 """The share of a completely labelled picture's scenes that look at any place in it."""
 FAR = 1e4
 
@@ -56,7 +56,7 @@ class SceneMaker:
 
         meant = self._draw(rng, count, self._chances)
         person = ~self._empty[meant]
-        searching = chance(SEARCHING) | (~person & chance(0.4))
+        searching = chance(SEARCHING) | (~person & chance(0.25))
         close_up = person & ~searching & chance(CLOSE_UP)
         elsewhere = ~person | (self._complete[self._picture[meant]] & chance(ELSEWHERE))
         focused = ~(searching | close_up | elsewhere)
@@ -119,8 +119,8 @@ class SceneMaker:
 
     def _anywhere(self, rng: np.random.Generator, rows: np.ndarray) -> tuple[np.ndarray, ...]:
         """A point in each row's picture, and a zoom."""
-        points = rng.uniform(0.1, 0.9, (len(rows), 2)) * self._sizes[self._picture[rows]]
-        return points, np.exp(rng.uniform(-0.6, 1.0, len(rows)))
+        points = rng.beta(2.5, (2.5, 3), (len(rows), 2)) * self._sizes[self._picture[rows]]
+        return points, np.exp(rng.uniform(-0.7, 0.8, len(rows)))
 
     def _layer(
         self,

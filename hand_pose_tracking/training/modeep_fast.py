@@ -17,7 +17,13 @@ from hand_pose_tracking.networks.modeep_fast import MoDeepFast
 from hand_pose_tracking.training.body_data import BodyTask
 from hand_pose_tracking.training.body_pictures import pictures_of
 from hand_pose_tracking.training.body_render import Renderer, looks
-from hand_pose_tracking.training.body_scenes import CROP_PIXELS, FOCUS, USUAL_TORSO, SceneMaker
+from hand_pose_tracking.training.body_scenes import (
+    CROP_PIXELS,
+    FOCUS,
+    USUAL_TORSO,
+    SceneMaker,
+    Scenes,
+)
 from hand_pose_tracking.training.recipe import Recipe
 from hand_pose_tracking.training.task import Batch, masked_mean
 
@@ -47,7 +53,7 @@ class FastTask(BodyTask):
         self.examples = len(self._makers[0])
 
     def prepare(self, device: torch.device) -> None:
-        self._device, torch.backends.cudnn.benchmark = device, True
+        self._device = device
         self._renderers = [Renderer(pictures, device) for pictures in self._pictures]
         del self._pictures
         if self._fresh:
@@ -71,10 +77,7 @@ class FastTask(BodyTask):
     def batch(self, rng: np.random.Generator, size: int, *, validation: bool) -> Batch:
         variety, still = (0, 0) if validation else (self.settings.variety, self.settings.still)
         plan = self._makers[validation].scenes(rng, size, variety)
-        scenes = {
-            key: torch.from_numpy(v.astype(np.float32) if v.dtype == float else v).to(self._device)
-            for key, v in (plan | looks(rng, size, variety, still)).items()
-        }
+        scenes = _sent(plan | looks(rng, size, variety, still), self._device)
         with torch.autocast(self._device.type, enabled=False):
             planes, shown = self._renderers[validation].draw(scenes)
             if not self.options["motion_channels"]:
@@ -114,12 +117,24 @@ class FastTask(BodyTask):
         torso = masked_mean(error.gather(1, nearest), target * (target > 0.1))
 
         return {
-            "loss": place + 0.5 * offset + 0.8 * view + 0.3 * finding + 0.5 * torso,
+            "loss": place + 0.5 * offset + 0.8 * view + 0.5 * finding + 0.5 * torso,
             "place": place,
             "finding": finding,
             "elbows": masked_mean(missed[:, 3:5] < 0.24, shown[:, 3:5]),
             "wrists": masked_mean(missed[:, 5:7] < 0.24, shown[:, 5:7]),
         }
+
+
+def _sent(scenes: Scenes, device: torch.device) -> Batch:
+    """In one copy, since each would wait for the device. Whole numbers are small enough."""
+    columns = [values.reshape(len(values), -1) for values in scenes.values()]
+    table = torch.from_numpy(np.hstack(columns, dtype=np.float32)).to(device)
+    parts = table.split([column.shape[1] for column in columns], 1)
+    kinds = {"f": torch.float32, "i": torch.long, "b": torch.bool}
+    return {
+        key: part.reshape(values.shape).to(kinds[values.dtype.kind])
+        for (key, values), part in zip(scenes.items(), parts, strict=True)
+    }
 
 
 def _targets(scenes: Batch, shown: Tensor) -> Batch:
@@ -149,7 +164,7 @@ def _targets(scenes: Batch, shown: Tensor) -> Batch:
     neck = scenes["joints"][:, :, 1:3].mean(2, keepdim=True)
     focused = (scenes["focused"] & in_sight(neck)[rows, meant, 0])[:, None]
     seen = (in_sight(scenes["joints"]) & scenes["inside"])[rows, meant] & focused
-    from_focus = (necks - necks.new_tensor(FOCUS)).norm(dim=2)
+    from_focus = torch.hypot(necks[..., 0] - FOCUS[0], necks[..., 1] - FOCUS[1])
     somebody = (visible & (sizes < 3) & (from_focus < 0.7 * USUAL_TORSO)).any(1)
     nobody = ~(somebody | scenes["searching"] | scenes["focused"])
     return {
