@@ -200,7 +200,7 @@ def _logging_errors(step: Callable[[], None]) -> bool:
 
 
 def _refusing_invalid(change_state: Callable[[Any, Any], Any], request: Any, reply: Any) -> Any:
-    """rclpy raises out of the executor for a transition's id that does not fit the state."""
+    """rclpy raises out of the executor for a transition's id that the state does not allow."""
     try:
         return change_state(request, reply)
     except RuntimeError:

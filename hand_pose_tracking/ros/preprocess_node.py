@@ -47,6 +47,7 @@ class Crops:
             else UnitProbe(HandTracker(**weights, device="cpu"), FINER_UNITS)
         )
         self._frames = self._frames_with_hands = 0
+        self._hand_in_view = False
         self._candidates = node.output(CANDIDATES, "hand_candidates")
         self._crops = node.output(CROPS, "hand_crops")
         self._extrinsics = Extrinsics(node)
@@ -85,11 +86,9 @@ class Crops:
 
     def _unit_warning(self) -> str | None:
         """At a wrong unit hands are rare, so a camera that has shown many is left alone."""
-        depth, doubtful = (
-            self._last and self._last.depth,
-            10 * self._frames_with_hands < self._frames,
-        )
-        if not (self._probe and depth and doubtful and depth.unit == 0.001):
+        depth = self._last.depth if self._last and not self._hand_in_view else None
+        rare = 10 * self._frames_with_hands < self._frames
+        if not (self._probe and depth and rare and depth.unit == 0.001):
             return None
         return FINER_UNIT if self._probe.try_on(depth) else None
 
@@ -107,10 +106,9 @@ class Crops:
             assert frame.depth
             beside = None if colour is None else self._beside(frame, colour)
             crops = self._finder.update(frame.depth, frame.stamp, beside)
-            self._frames, self._frames_with_hands = (
-                self._frames + 1,
-                self._frames_with_hands + bool(crops),
-            )
+            self._hand_in_view = bool(crops)
+            self._frames += 1
+            self._frames_with_hands += self._hand_in_view
             header = _header(self._node, frame)
             self._candidates.publish(candidates_message(header, crops))
             if self._crops.wanted:

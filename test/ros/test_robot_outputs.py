@@ -1,16 +1,18 @@
 """What a robot is driven by: palm frames, joint states and gestures."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
-from support import follow, staged
+from support import error_mm, follow, staged
 
 from hand_pose_tracking.core.frame import Frame
 from hand_pose_tracking.core.images import DepthImage
 from hand_pose_tracking.recordings.messages import array_of, nanoseconds_of
 from hand_pose_tracking.recordings.rendered import frame_of
 from hand_pose_tracking.ros.convert import kind
+from hand_pose_tracking.ros.crop_messages import CANDIDATES, CROPS
 
 SCENE = [replace(frame, stamp=frame.stamp + 1) for frame in staged(hands=2)]
 
@@ -74,21 +76,25 @@ def test_no_palm_frame_moves_to_another_hand(start, vanishing):
     assert [len(seen) for seen in halves.values()] == [1, 1]
 
 
-def test_crops_that_an_earlier_version_recorded_are_still_tracked(start, tracker):
-    camera, player = (
-        start(nodes=["preprocess"], connect=False),
-        start(nodes=["tracker"], connect=False),
-    )
-    name = "hand_pose_tracking/msg/HandCropArray"
-    recorded, replies = (
-        camera.listen(name, "hand_crops"),
-        player.listen("hand_pose_tracking/msg/HandArray", "hands"),
-    )
-    assert camera.spin(30, lambda: camera.player.publish(frame_of(SCENE[0])) or recorded)
-    bag = player.node.create_publisher(kind(name), "hand_crops", 5)
-    assert player.spin(30, lambda: bag.publish(recorded[0]) or replies)
-    expected = follow(tracker, SCENE[:1])[0]
-    assert len(expected) == 2
-    np.testing.assert_array_equal(
-        [array_of(hand.joints) for hand in replies[0].hands], [hand.joints for hand in expected]
-    )
+def test_hand_crops_still_carries_the_crops(rig):
+    crops, candidates = listening(rig, hand_crops=CROPS, hand_candidates=CANDIDATES)
+    hands = rig.listen("hand_pose_tracking/msg/HandArray", "hands")
+    rig.exchange(frame_of(SCENE[0]))
+    assert rig.spin(5, lambda: crops and candidates)
+    assert crops[0].crops and crops[0].crops == [each.crop for each in candidates[0].candidates]
+    assert not rig.spin(0.5, lambda: len(hands) > 1), "the tracker node reads only one of the two"
+
+
+def test_crops_that_version_0_2_0_published_are_still_tracked(start):
+    """Four frames of a rendered right hand, as that version serialised them."""
+    recorded = np.load(Path(__file__).parent / "recorded/hand_crops_0.2.0.npz")
+    rig = start(connect=False)
+    bag = rig.node.create_publisher(kind(CROPS), "hand_crops", 5)
+    replies = rig.listen("hand_pose_tracking/msg/HandArray", "hands")
+    assert rig.spin(30, lambda: bag.publish(recorded["messages"][0].tobytes()) or replies)
+    for message in recorded["messages"][1:]:
+        rig.spin(0.2)
+        bag.publish(message.tobytes())
+    assert rig.spin(5, lambda: nanoseconds_of(replies[-1]) == 1_100_000_000)
+    (hand,) = replies[-1].hands
+    assert hand.side == "right" and error_mm(array_of(hand.joints), recorded["true_joints"]) < 15
