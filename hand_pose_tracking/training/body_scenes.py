@@ -14,6 +14,8 @@ from hand_pose_tracking.training.body_pictures import TORSO_PIXELS, Picture
 CROP_PIXELS = 192
 USUAL_TORSO, FOCUS = CROP_PIXELS / CROP_TORSOS, NECK_IN_CROP * CROP_PIXELS - 0.5
 MOST_PEOPLE = 10
+CROWD = 7
+"""Where this many people are labelled, COCO leaves more of them out."""
 SMALLEST_TORSO = 22
 SEARCHING, IN_FRONT, BEHIND, CLOSE_UP = 0.1, 0.08, 0.12, 0.03
 """The shares of scenes with no focus, with two people, and with a hand or a face alone."""
@@ -30,7 +32,7 @@ class SceneMaker:
     def __init__(self, sets: list[list[Picture]], shares: list[float]) -> None:
         pictures = [picture for each in sets for picture in each]
         self._sizes = np.array([picture.rgb.shape[1::-1] for picture in pictures])
-        self._complete = np.array([picture.complete for picture in pictures])
+        self._complete = np.array([one.complete and len(one.joints) < CROWD for one in pictures])
         self._torsos = np.array([_torsos(picture) for picture in pictures])
         rows, chances, first = [], [], 0
         for each, share in zip(sets, shares, strict=True):

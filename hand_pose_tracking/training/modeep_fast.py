@@ -126,9 +126,10 @@ class FastTask(BodyTask):
 
 
 def _sent(scenes: Scenes, device: torch.device) -> Batch:
-    """In one copy, since each would wait for the device. Whole numbers are small enough."""
+    """In one copy, which does not wait for the device. Its whole numbers are exact as floats."""
     columns = [values.reshape(len(values), -1) for values in scenes.values()]
-    table = torch.from_numpy(np.hstack(columns, dtype=np.float32)).to(device)
+    table = torch.from_numpy(np.hstack(columns, dtype=np.float32))
+    table = (table.pin_memory() if device.type == "cuda" else table).to(device, non_blocking=True)
     parts = table.split([column.shape[1] for column in columns], 1)
     kinds = {"f": torch.float32, "i": torch.long, "b": torch.bool}
     return {
