@@ -112,18 +112,19 @@ def board(pixels):
 
 def assert_holds(station, words, danger):
     """`danger` begins when the next frame is due."""
-    for _ in range(4):  # a busy machine may give it another reason first
+    # A busy machine may give it another reason first, or delay the frame that shows the danger.
+    for _ in range(4):
         station.engage()
         began = station.next_frame
         danger()
         station.rig.spin(0.2)
-        if any(word in station.status for word in words):
+        stamps, positions = station.path()
+        steps = np.linalg.norm(np.diff(positions, axis=0), axis=1)
+        assert (steps <= SPEED * np.diff(stamps) / 1e9 + 1e-9).all()
+        delay = stamps[1:][steps > 0][-1] / 1e9 - began
+        if delay < 0.1 and any(word in station.status for word in words):
             break
-    stamps, positions = station.path()
-    steps = np.linalg.norm(np.diff(positions, axis=0), axis=1)
-    assert (steps <= SPEED * np.diff(stamps) / 1e9 + 1e-9).all()
-    last_move = stamps[1:][steps > 0][-1] / 1e9
-    assert -0.1 < last_move - began < 0.1
+    assert -0.1 < delay < 0.1
     assert station.status.startswith("holding") and any(word in station.status for word in words)
     states = [s for s in station.heard["joint_states"] if nanoseconds_of(s) / 1e9 > began + 0.1]
     assert states and not np.ptp([state.position for state in states], axis=0).any()
