@@ -65,7 +65,7 @@ def test_package_xml_names_every_ros_package_that_is_imported():
 
 
 def test_rosdep_installs_no_python_package():
-    """Ubuntu 24.04 refuses pip keys and has no numba; on 22.04 they upgrade the system's numpy."""
+    """Ubuntu 24.04 refuses pip keys; on 22.04 they upgrade the system's numpy."""
     keys = [e.text for e in ElementTree.parse(ROOT / "package.xml").iter("exec_depend")]
     assert [key for key in keys if key.startswith("python3-")] == ["python3-venv"]
     assert "coverage>=7.6.1" in (ROOT / "requirements.txt").read_text()
