@@ -36,7 +36,7 @@ class BodyTracker:
             raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence!r}.")
         require_count(threads=threads, max_bodies=max_bodies)
         self.device = pick_device(device)
-        self.estimator = BodyEstimator(
+        self.estimator: BodyEstimator = BodyEstimator(
             model,
             device=self.device,
             threads=threads,
@@ -44,7 +44,7 @@ class BodyTracker:
             min_confidence=min_confidence,
             rotation=rotation,
         )
-        self.meter = MotionMeter(self.estimator.model.motion)
+        self.meter: MotionMeter = MotionMeter(self.estimator.model.motion)
 
     def update(
         self,

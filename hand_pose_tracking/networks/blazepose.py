@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -67,7 +68,8 @@ class BlazePose(Trunk):
         """
         from hand_pose_tracking.networks.tflite import TfliteGraph
 
-        given = [each for n, each in enumerate(TfliteGraph(path).layers) if n not in SIDE_BRANCHES]
+        published = enumerate(TfliteGraph(path).layers)
+        given: list[Any] = [layer for n, layer in published if n not in SIDE_BRANCHES]
         layers = [each for each in self.modules() if isinstance(each, nn.Conv2d)]
         norms = [each for each in self.modules() if isinstance(each, nn.BatchNorm2d)]
         if [each.weight.shape for each in given[: len(layers)]] != [x.weight.shape for x in layers]:

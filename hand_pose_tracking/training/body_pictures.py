@@ -37,7 +37,8 @@ def pictures_of(source: Source, motion: MotionSettings, every: int = 1) -> list[
     """A `path` that ends in .npz is what `pack` wrote."""
     if source.folder.suffix == ".npz":
         return _unpacked(source.folder)
-    meter, pictures = MotionMeter(motion), []
+    pictures: list[Picture] = []
+    meter = MotionMeter(motion)
     images = tqdm(people_of(source, motion.offset), source.name, unit="image", disable=None)
     for number, image in enumerate(images):
         if number % every == 0:

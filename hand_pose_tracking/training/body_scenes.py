@@ -4,6 +4,7 @@ A scene has a front and a back layer. This module places them; `body_render` dra
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,8 @@ class SceneMaker:
         self._sizes = np.array([picture.rgb.shape[1::-1] for picture in pictures])
         self._complete = np.array([one.complete and len(one.joints) < CROWD for one in pictures])
         self._torsos = np.array([_torsos(picture) for picture in pictures])
-        rows, chances, first = [], [], 0
+        rows: list[tuple[Any, ...]] = []
+        chances, first = [], 0
         for each, share in zip(sets, shares, strict=True):
             known = np.isfinite(np.concatenate([picture.joints for picture in each])).any((0, 2))
             own = [(first + n, known, *row) for n, one in enumerate(each) for row in _rows(one)]
@@ -196,7 +198,7 @@ def _rows(picture: Picture) -> list[tuple[np.ndarray, np.ndarray, float, float, 
 
 def _torsos(picture: Picture) -> np.ndarray:
     """Column, row and size of the largest. The size is 0 where one shoulder has no label."""
-    torsos = [(-FAR, -FAR, -1.0)] * MOST_PEOPLE
+    torsos: list[tuple[float, ...]] = [(-FAR, -FAR, -1.0)] * MOST_PEOPLE
     for joints in picture.joints:
         shoulders = joints[SHOULDERS][np.isfinite(joints[SHOULDERS, 0])]
         if len(shoulders):
