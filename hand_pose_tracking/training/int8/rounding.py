@@ -5,6 +5,7 @@ flat surface, and moves a hand's joints by two millimetres.
 """
 
 import numpy as np
+import onnx
 import torch
 from torch import Tensor
 
@@ -13,24 +14,32 @@ from hand_pose_tracking.training.int8.trunk import LAYERS, Trunk, attribute, is_
 LEVELS = 64
 """To each side of zero. With 8 bits, sums would overflow on x86 processors without VNNI."""
 DAMPING = 0.003
+DEPTHWISE_IMAGES = 3
+"""Of each batch. A kernel of one channel has few weights to settle."""
 
 
 def round_weights(trunk: Trunk) -> None:
-    layers = [node for node in trunk.nodes if node.op_type in LAYERS and not is_depthwise(node)]
+    layers = [node for node in trunk.nodes if node.op_type in LAYERS]
     moments: dict[str, Tensor] = {}
     for values in trunk.values([node.input[0] for node in layers]):
         for node in layers:
-            rows, name = torch.from_numpy(values[node.input[0]]), node.input[1]
-            if node.op_type == "Conv":
-                pads, strides = attribute(node, "pads")[:2], attribute(node, "strides")
-                patches = torch.nn.functional.unfold(rows, trunk[name].shape[2:], 1, pads, strides)  # type: ignore[arg-type]
-                rows = patches.mT.flatten(0, 1)
-            moments[name] = moments.get(name, 0) + (rows.T @ rows).double()
+            rows, name = _rows(node, trunk, values[node.input[0]]), node.input[1]
+            moments[name] = moments.get(name, 0) + (rows.mT @ rows).double()
     for name, moment in moments.items():
         weight = trunk[name]
-        trunk[name] = _rounded(weight.reshape(len(weight), -1), moment.numpy()).reshape(
-            weight.shape
-        )
+        groups = weight.reshape(len(moment), len(weight) // len(moment), -1)
+        trunk[name] = np.reshape(list(map(_rounded, groups, moment.numpy())), weight.shape)
+
+
+def _rows(node: onnx.NodeProto, trunk: Trunk, inputs: np.ndarray) -> Tensor:
+    """(groups, samples, inputs): what each group of a layer's weights is multiplied with."""
+    if node.op_type != "Conv":
+        return torch.from_numpy(inputs)[None]
+    groups = inputs.shape[1] if is_depthwise(node) else 1
+    images = torch.from_numpy(inputs[:DEPTHWISE_IMAGES] if groups > 1 else inputs)
+    pads, strides = attribute(node, "pads")[:2], attribute(node, "strides")
+    patches = torch.nn.functional.unfold(images, trunk[node.input[1]].shape[2:], 1, pads, strides)  # type: ignore[arg-type]
+    return patches.unflatten(1, (groups, -1)).permute(1, 0, 3, 2).flatten(1, 2)
 
 
 def _rounded(weight: np.ndarray, moment: np.ndarray) -> np.ndarray:
