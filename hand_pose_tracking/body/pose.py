@@ -11,15 +11,15 @@ from hand_pose_tracking.body.maps import joints_in, necks_in, unmirrored
 from hand_pose_tracking.body.motion import CHANNELS, MotionSettings, motion_feature
 from hand_pose_tracking.body.view import View
 from hand_pose_tracking.core.errors import InputError
-from hand_pose_tracking.core.skeleton import UPPER_BODY
+from hand_pose_tracking.core.skeleton import UPPER_BODY, WRISTS
 from hand_pose_tracking.inference.runner import load
 from hand_pose_tracking.inference.weights import Weights, open_weights
 
 FAINTEST_NECK = 0.05
-EDGE, REACH = 32, 15
-"""In a crop's pixels: the network's coarsest stride, and a quarter of a torso."""
 BEYOND_THE_IMAGE = 0.03
 """Torso heights. A joint that is placed farther outside is not in view, whatever its map says."""
+WRIST_MARGIN = 0.15
+"""Torso heights from an edge, within which a wrist may be just where its arm leaves the image."""
 
 Peak = tuple[float, Torso]
 """A torso's probability, and the torso."""
@@ -58,26 +58,19 @@ class BodyModel:
             raise InputError("The motion is of another kind than the model's. Use one body model.")
         return View(rgb, motion_feature(self.motion.feature, rgb, motion), rotation)
 
-    def pose(
-        self, view: View, torso: Torso, last: np.ndarray | None = None, *, twice: bool = False
-    ) -> Pose:
-        """Given the `last` frame's pixels, it leaves out the crop's sides if no arm is near them.
-
-        With `twice`, the maps are the mean of the crop's and its mirror image's.
-        """
-        transform, focus, margin = torso.to_crop(self._pixels), spot(self._pixels), 0
-        if last is not None:
-            widest = np.abs(moved(transform, last)[:, 0] - self._pixels / 2).max()
-            margin = EDGE * (widest < self._pixels / 2 - EDGE - REACH)
-        transform[0, 2] -= margin
-        focus, size = focus[:, margin : self._pixels - margin], self._pixels - 2 * margin
-        maps = self.maps(view, transform, (size, self._pixels), focus)
+    def pose(self, view: View, torso: Torso, *, twice: bool = False) -> Pose:
+        """With `twice`, the maps are the mean of the crop's and its mirror image's."""
+        transform, focus = torso.to_crop(self._pixels), spot(self._pixels)
+        size = (self._pixels, self._pixels)
+        maps = self.maps(view, transform, size, focus)
         if twice and self.finds_people:
-            mirror = transform * [[-1], [1]] + [[0, 0, size - 1], [0, 0, 0]]
-            maps = (maps + unmirrored(self.maps(view, mirror, (size, self._pixels), focus))) / 2
-        pixels, confidence = joints_in(maps, self._pixels / maps.shape[2])
+            mirror = transform * [[-1], [1]] + [[0, 0, self._pixels - 1], [0, 0, 0]]
+            maps = (maps + unmirrored(self.maps(view, mirror, size, focus))) / 2
+        pixels, confidence = joints_in(maps, self._pixels / maps.shape[3])
         pixels = moved(cv2.invertAffineTransform(transform), pixels)
-        confidence *= view.holds(pixels, BEYOND_THE_IMAGE * torso.size)
+        inside = view.inside(pixels) / torso.size
+        confidence *= inside > -BEYOND_THE_IMAGE
+        confidence[WRISTS] *= np.clip(inside[WRISTS] / WRIST_MARGIN, 0, 1)
         peaks = self.peaks(maps, transform, FAINTEST_NECK) if self.finds_people else []
         return Pose(pixels, confidence, peaks)
 

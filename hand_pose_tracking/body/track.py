@@ -1,17 +1,18 @@
 """The second stage: follows people through colour and motion, and alone decides who is reported."""
 
 import math
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 
-from hand_pose_tracking.body.body import IN_VIEW, Body
+from hand_pose_tracking.body.body import Body
 from hand_pose_tracking.body.crop import Torso, moved
 from hand_pose_tracking.body.detect import BodyDetector
 from hand_pose_tracking.body.identity import OVERLAP, SAME_NECK, Person, Track, looks_of, matched
 from hand_pose_tracking.body.lifting import lifted
-from hand_pose_tracking.body.pose import BodyModel
+from hand_pose_tracking.body.pose import BodyModel, Peak
 from hand_pose_tracking.body.view import View, check_rotation
 from hand_pose_tracking.core.clock import FrameClock
 from hand_pose_tracking.core.colour import ColourImage
@@ -19,10 +20,10 @@ from hand_pose_tracking.core.images import DepthImage
 from hand_pose_tracking.core.skeleton import SHOULDERS, UPPER_BODY
 
 FINDER = "modeep_fast"
-MIN_CONFIDENCE = 0.9
+MIN_CONFIDENCE = 0.65
 MEMORY_SECONDS, HIDDEN_SECONDS = 0.7, 4.0
 """How long an id outlasts its person's absence, and their being behind somebody else."""
-KEPT_DOWN_TO, MOMENT_SECONDS = 0.3, 0.25
+KEPT_DOWN_TO, MOMENT_SECONDS = 0.5, 0.25
 """Somebody who was seen a moment ago stays down to this share of the least confidence."""
 SETTLED_DRIFT, SETTLED_GROWTH, LOST_DRIFT = 0.2, 0.3, 0.7
 """How far the torso that is seen may be from the one looked at: in heights, and as a log ratio."""
@@ -110,40 +111,43 @@ class BodyEstimator:
 
         for track in sorted(self._tracks, key=lambda track: (track.unseen, track.id)):
             if is_free(track.expected):
-                lately, last = track.unseen <= max(interval, MOMENT_SECONDS), track.person
-                sure = track.unseen <= interval and last.joint_confidence[3:7].min() > 2 * IN_VIEW
-                take(
-                    self._look(view, track.expected, track.unseen, last.pixels if sure else None),
-                    self.min_confidence * (KEPT_DOWN_TO if lately else 1),
-                )
+                lately = track.unseen <= max(interval, MOMENT_SECONDS)
+                least = self.min_confidence * (KEPT_DOWN_TO if lately else 1)
+                take(self._look(view, track.expected, track.unseen), least)
         if len(found) < self.max_bodies:
             candidates = self._detector.candidates(view, interval, following=bool(found))
             fresh_torsos = filter(is_free, (torso for _, torso in candidates))
             for _, torso in zip(range(self.max_bodies + 1), fresh_torsos, strict=False):
-                take(self._look(view, torso, math.inf), self.min_confidence)
+                take(self._look(view, torso, math.inf, candidates), self.min_confidence)
         return found
 
     def _look(
-        self, view: View, torso: Torso, unseen: float, last: np.ndarray | None = None
+        self, view: View, torso: Torso, unseen: float, candidates: Sequence[Peak] = ()
     ) -> Person:
         """Looks around a torso, and again around the one that it sees there until the two agree.
 
-        Somebody new, who is `unseen` for ever, gets a further look, which is mirrored too.
+        Somebody new, who is `unseen` for ever, gets a further look, which is mirrored too. The
+        search's `candidates` have a say as well: a crop's spot makes the network expect a person.
         """
         new = unseen == math.inf
         for looks in range(2 + new):
-            pose = self._finder.pose(view, torso, None if looks else last, twice=new and looks > 0)
+            pose = self._finder.pose(view, torso, twice=new and looks > 0)
             presence, seen = pose.nearest(torso)
             drift, growth = torso.apart(seen), math.log(seen.size / torso.size)
-            confidence = min(1.25 * presence, 1) * float(pose.confidence[SHOULDERS].mean())
             settled = drift < SETTLED_DRIFT and abs(growth) < SETTLED_GROWTH
             pace = 1 - math.exp(-unseen / TORSO_SECONDS) if settled else 1.0
             if new or max(drift, abs(growth) / 2) > STILL:
                 neck = torso.neck + min(pace + 4 * drift, 1) * (seen.neck - torso.neck)
                 torso = Torso(neck, max(torso.size * math.exp(pace * growth), 4))
-            if (settled and looks >= new) or confidence < 0.1 or drift > LOST_DRIFT:
+            if (settled and looks >= new) or presence < 0.15 or drift > LOST_DRIFT:
                 break
-        return Person(torso, pose.pixels, pose.confidence, confidence * (drift <= LOST_DRIFT))
+        if new:
+            unprompted = (chance for chance, other in candidates if other.apart(torso) < SAME_NECK)
+            presence = math.sqrt(presence * max(unprompted, default=0))
+        confidence = float(min(1.25 * presence, 1) * np.sort(pose.confidence)[-3:].mean())
+        return Person(
+            torso, pose.pixels, pose.confidence, confidence if drift <= LOST_DRIFT else 0.0
+        )
 
     def _identify(self, view: View, people: list[Person], interval: float) -> list[Track]:
         """The tracks of these people. Those of others live on for a while."""

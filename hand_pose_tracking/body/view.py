@@ -49,6 +49,6 @@ class View:
     ) -> np.ndarray:
         return planes(self.rgb, self.feature, self.transform(transform), size, focus=focus)
 
-    def holds(self, pixels: np.ndarray, margin: float) -> np.ndarray:
-        """Which of these pixels are inside, or outside by less than the margin."""
-        return np.asarray(((pixels > -margin) & (pixels < self.size - 1 + margin)).all(-1))
+    def inside(self, pixels: np.ndarray) -> np.ndarray:
+        """How far each of these pixels is from the nearest edge; negative beyond it."""
+        return np.asarray(np.minimum(pixels, self.size - 1 - pixels).min(-1))
