@@ -4,7 +4,7 @@ options: {trunk: blazepose}
 data: {name: coco, path: data/coco}
 validation: {name: jhmdb, path: data/jhmdb, split: test, frames: 100}
 task:
-  motion: {feature: magnitude, offset: -3}
+  motion: {feature: magnitude, offset: -3, patch_stride: 6}
   blazepose: data/pose_landmark_full.tflite
   also:
     - {name: flic, path: data/FLIC, share: 0.13}

@@ -64,11 +64,12 @@ def planes(
 ) -> np.ndarray:
     """(3 + C + 1, H, W): colour, the motion feature, and a spot on the neck of the person meant."""
     channels = motion.shape[2]
-    result = np.zeros((4 + channels, size[1], size[0]), np.float32)
+    result = np.empty((4 + channels, size[1], size[0]), np.float32)
     colour = _warp(rgb, rgb.shape, transform, size, MEAN_COLOUR)
-    for plane, values in zip(result, cv2.split(colour), strict=False):
-        np.multiply(values, np.float32(1 / COLOUR_SPREAD), out=plane)
-    result[:3] -= np.array(MEAN_COLOUR, np.float32)[:, None, None] / COLOUR_SPREAD
+    for plane, values, mean in zip(result, cv2.split(colour), MEAN_COLOUR, strict=False):
+        cv2.addWeighted(
+            values, 1 / COLOUR_SPREAD, values, 0, -mean / COLOUR_SPREAD, plane, cv2.CV_32F
+        )
     if channels:
         feature = _warp(motion, rgb.shape, transform, size, (0, 0, 0)).reshape(*size[::-1], -1)
         # Flow is a length: it turns and scales with the crop.
@@ -78,8 +79,7 @@ def planes(
         elif channels == 1:
             feature *= math.hypot(*linear[0])
         result[3:-1] = feature.transpose(2, 0, 1)
-    if focus is not None:
-        result[-1] = focus
+    result[-1] = 0 if focus is None else focus
     return result
 
 

@@ -23,12 +23,16 @@ class MotionSettings:
     """The paper's delta: the other frame's number less this one's. Live, it is always earlier."""
     compensate: bool = False
     """Whether to take out the camera's own motion."""
+    patch_stride: int = 4
+    """Between the flow's patches of 8 pixels: 6 takes half the time of 4."""
 
     def __post_init__(self) -> None:
         if self.feature not in CHANNELS:
             raise unknown("motion feature", self.feature, CHANNELS)
         if not self.offset:
             raise InputError("The motion's offset must not be 0. Use feature: none for no motion.")
+        if not 1 <= self.patch_stride <= 7:
+            raise InputError(f"The flow's patch_stride must be 1 to 7, not {self.patch_stride}.")
 
     @property
     def uses_flow(self) -> bool:
@@ -41,6 +45,7 @@ class MotionMeter:
     def __init__(self, settings: MotionSettings) -> None:
         self.settings = settings
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._flow.setPatchStride(settings.patch_stride)
         self.reset()
 
     def reset(self) -> None:

@@ -1,5 +1,6 @@
 """From a crop around a torso to its person's joints, and the torsos that are seen in it."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,8 @@ BEYOND_THE_IMAGE = 0.03
 """Torso heights. A joint that is placed farther outside is not in view, whatever its map says."""
 WRIST_MARGIN = 0.15
 """Torso heights from an edge, within which a wrist may be just where its arm leaves the image."""
+ONE_HAND = 0.4
+"""Torso heights. Of two wrists this close, the less sure may be the other's hand seen twice."""
 
 Peak = tuple[float, Torso]
 """A torso's probability, and the torso."""
@@ -71,6 +74,8 @@ class BodyModel:
         inside = view.inside(pixels) / torso.size
         confidence *= inside > -BEYOND_THE_IMAGE
         confidence[WRISTS] *= np.clip(inside[WRISTS] / WRIST_MARGIN, 0, 1)
+        if math.dist(*pixels[WRISTS]) < ONE_HAND * torso.size:
+            confidence[WRISTS] *= (confidence[WRISTS] / (confidence[WRISTS].max() + 1e-6)) ** 2
         peaks = self.peaks(maps, transform, FAINTEST_NECK) if self.finds_people else []
         return Pose(pixels, confidence, peaks)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.networks.trunk import Trunk
@@ -51,14 +52,15 @@ class BlazePose(Trunk):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stem = nn.Sequential(*_layer(3, 24, 3, 2), *_separable(24, 16, 3, 1))
+        # Published with 3 and 24 channels. With idle ones, ONNX Runtime has much faster kernels.
+        self.stem = nn.Sequential(*_layer(4, 32, 3, 2), *_separable(32, 16, 3, 1))
         self.blocks = nn.Sequential(
             *(nn.Sequential(*(InvertedResidual(*block) for block in stage)) for stage in STAGES)
         )
         self.fix(self.stem, self.blocks[0])
 
     def early(self, image: Tensor) -> Tensor:
-        return self.blocks[:2](self.stem(image))
+        return self.blocks[:2](self.stem(pad(image, (0, 0, 0, 0, 0, 1))))
 
     @torch.no_grad()
     def start_from(self, path: Path, images: Tensor, mean: Tensor, spread: float) -> None:
@@ -72,18 +74,21 @@ class BlazePose(Trunk):
         given: list[Any] = [layer for n, layer in published if n not in SIDE_BRANCHES]
         layers = [each for each in self.modules() if isinstance(each, nn.Conv2d)]
         norms = [each for each in self.modules() if isinstance(each, nn.BatchNorm2d)]
-        if [each.weight.shape for each in given[: len(layers)]] != [x.weight.shape for x in layers]:
+        shapes = [[each.weight.shape for each in both[3 : len(layers)]] for both in (given, layers)]
+        if shapes[0] != shapes[1]:
             raise InputError(f"{path} is not MediaPipe's pose_landmark_full.tflite.")
         first = given[0]
         first.bias += first.weight.sum((2, 3)) @ mean
         first.weight *= spread
         hooks = []
         for layer, norm, source in zip(layers, norms, given, strict=False):
-            weight, bias = source.weight.to(images.device), source.bias.to(images.device)
+            weight, bias = torch.zeros_like(layer.weight), torch.zeros_like(norm.bias)
+            outputs, inputs = source.weight.shape[:2]
+            weight[:outputs, :inputs], bias[:outputs] = source.weight, source.bias
             scale = weight.square().mean((1, 2, 3)).sqrt().clamp(min=1e-6) / KERNEL_RMS
             layer.weight.copy_(weight / scale[:, None, None, None])
             hooks.append(norm.register_forward_pre_hook(partial(_unfold, scale, bias)))
-        self.eval().blocks(self.stem(images))
+        self.eval().blocks[2:](self.early(images))
         for hook in hooks:
             hook.remove()
 
