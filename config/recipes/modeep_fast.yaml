@@ -18,8 +18,8 @@ task:
     - {name: shapes, path: data/rooms, share: 0.035, frames: 400}
   still: 0.3
   variety: 1.0
-steps: 10000
+steps: 2000
 batch: 256
 learning_rate: 0.002
 weight_decay: 0.03
-checkpoint_steps: 1000
+checkpoint_steps: 500

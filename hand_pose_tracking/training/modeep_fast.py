@@ -73,19 +73,24 @@ class FastTask(BodyTask):
                 raise InputError(f"Cannot download {IMAGENET_WEIGHTS}.") from error
             trunk.load_state_dict({name: tensors[name] for name in trunk.state_dict()})
 
-    @torch.no_grad()
     def batch(self, rng: np.random.Generator, size: int, *, validation: bool) -> Batch:
         variety, still = (0, 0) if validation else (self.settings.variety, self.settings.still)
         plan = self._makers[validation].scenes(rng, size, variety)
-        scenes = _sent(plan | looks(rng, size, variety, still), self._device)
+        return self._drawn(self._renderers[validation], plan | looks(rng, size, variety, still))
+
+    @torch.no_grad()
+    def _drawn(self, renderer: Renderer, plan: Scenes) -> Batch:
+        scenes = _sent(plan, self._device)
         with torch.autocast(self._device.type, enabled=False):
-            planes, shown = self._renderers[validation].draw(scenes)
+            planes, shown = renderer.draw(scenes)
             if not self.options["motion_channels"]:
                 planes = planes[:, [0, 1, 2, 4]]
             return {"planes": planes} | _targets(scenes, shown)
 
     def images(self, rng: np.random.Generator, size: int) -> Tensor:
-        return super().images(rng, size).cpu().contiguous()
+        """In their own colours: sharpening and noise would widen the 8-bit ranges for nothing."""
+        plan = self._makers[0].scenes(rng, size, self.settings.variety) | looks(rng, size, 0, 0)
+        return self._drawn(self._renderers[0], plan)["planes"].cpu().contiguous()
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         maps = self.network(batch["planes"])[0].flatten(3)

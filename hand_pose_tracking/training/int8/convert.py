@@ -9,6 +9,7 @@ from onnxruntime import quantization
 from onnxscript.optimizer import optimize
 
 from hand_pose_tracking.training.int8.balance import balance
+from hand_pose_tracking.training.int8.centre import centre_channels
 from hand_pose_tracking.training.int8.drift import remove_drift
 from hand_pose_tracking.training.int8.faint import amplify_faint_channels
 from hand_pose_tracking.training.int8.rounding import round_weights
@@ -19,6 +20,7 @@ def quantized(model: onnx.ModelProto, float_from: str, samples: list[Arrays]) ->
     """`samples` are batches of typical inputs. They set each tensor's range."""
     trunk = Trunk(optimize(model), float_from, samples)
     amplify_faint_channels(trunk)
+    centre_channels(trunk)
     balance(trunk)
     round_weights(trunk)
     logging.getLogger().addFilter(_is_not_advice)
