@@ -27,7 +27,8 @@ def saved(path):
 def write_set(name, root, count=8):
     """The same rendered frames as both splits. Gives their millimetres and joints."""
     scene, camera = staged_scene(SEED, count, 1), CAMERAS[name]
-    metres = np.array([scene.render(n, camera, 2 * camera.cx, 2 * camera.cy) for n in range(count)])
+    size = int(2 * camera.cx), int(2 * camera.cy)
+    metres = np.array([scene.render(n, camera, *size) for n in range(count)])
     depths = np.rint(metres * 1000 * (metres < 1.3)).astype(np.uint16)
     joints = conversion(MEDIAPIPE, SKELETONS[name]) @ scene.joints[:, 0]
     uvd = np.dstack([camera.project(joints), joints[..., 2] * 1000])

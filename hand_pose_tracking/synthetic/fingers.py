@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from hand_pose_tracking.synthetic.rig import END, FLEX, MIDDLE, ROLL, SPREAD, TWIST, HandRig
+from hand_pose_tracking.kinematics.hand import END, FLEX, MIDDLE, ROLL, SPREAD, TWIST
+from hand_pose_tracking.synthetic.rig import HandRig
 
 # Degrees at the knuckle and at the middle joint: least, most.
 STRAIGHT, RELAXED, CURLED, FOLDED, HOOKED, ARCHED, FLAT_CURL = range(7)
@@ -30,6 +31,14 @@ def random_fingers(rng: np.random.Generator, rig: HandRig, count: int) -> np.nda
     angles = np.zeros((count, 5, 6))
     angles[:, 1:] = _four_fingers(rng, count)
     angles[:, 0] = _thumb(rng, rig, rig.digits(angles[:, 1:], np.s_[1:])[0])
+    return angles
+
+
+def leaning_fingers(rng: np.random.Generator, rig: HandRig, count: int) -> np.ndarray:
+    """The same, but some straight fingers lean forward from the knuckle, each on its own."""
+    angles = random_fingers(rng, rig, count)
+    leans = (angles[:, 1:, MIDDLE] < 0.4) & (rng.random((count, 4)) < 0.15)
+    angles[:, 1:, FLEX] += leans * rng.uniform(0.2, 0.9, leans.shape) * (angles[:, 1:, FLEX] < 0.4)
     return angles
 
 

@@ -1,5 +1,6 @@
 """A person whose arms and fingers move, in a world with y down, where they face -z."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,7 +65,7 @@ class Arm:
     bones: np.ndarray
     """(T, 17, 4, 4) from the mesh to the world; the second is the hand's frame."""
     solids: list[Solid]
-    """The upper arm, and what is worn and held."""
+    """The upper arm, the elbow and the shoulder, then what is worn and held."""
 
 
 def moving_arm(
@@ -76,6 +77,7 @@ def moving_arm(
     posture: int,
     roam: float = 1.0,
     pace: float | None = None,
+    fingers: Callable[..., np.ndarray] = random_fingers,
 ) -> Arm:
     """The wrist uses the share `roam` of the posture's reach. A pose takes `pace` seconds."""
     rng, pace = time.rng, pace or time.rng.choice([0.4, 0.8, 1.5, 30], p=[0.25, 0.4, 0.27, 0.08])
@@ -104,7 +106,7 @@ def moving_arm(
     placement = affine(forearm @ turn(1, -pronation) @ wrist, body.pivots[0] + along * length)
 
     keys = time.keys(pace)
-    angles = np.tensordot(keys, random_fingers(rng, rig, keys.shape[1]), 1)
+    angles = np.tensordot(keys, fingers(rng, rig, keys.shape[1]), 1)
     side = np.eye(4) if right else MIRROR
     return posed_arm(rng, rig, side @ placement, angles, wrist, side[:3, :3] @ body.pivots[0])
 
@@ -145,20 +147,6 @@ def posed_arm(
     elif rng.random() < 0.15:
         solids.append(worn(raster.CYLINDER, (0.034, 0.012, 0.03), (0, -0.03, 0.003)))
     return Arm(rig.mesh, bool(np.linalg.det(placement[0]) > 0), joints, bones, solids)
-
-
-def held_object(rng: np.random.Generator, arm: Arm) -> Solid:
-    """A handle, ball, phone or pen, between the palm and the fingertips."""
-    kind, size = [
-        (raster.CYLINDER, rng.uniform((0.012, 0.04, 0.012), (0.03, 0.11, 0.03))),
-        (raster.ELLIPSOID, rng.uniform(0.018, 0.036, 3)),
-        (raster.BOX, rng.uniform((0.02, 0.03, 0.004), (0.036, 0.075, 0.015))),
-        (raster.CYLINDER, np.array([0.005, 0.075, 0.005])),
-    ][rng.integers(4)]
-    across = turn(2, rng.normal(1.4, 0.4)) @ turn(0, rng.normal(0, 0.25))
-    palm = arm.bones[:, 1, :3, :3]
-    grip = arm.joints[:, [4, 8, 12, 5, 9]].mean(1) - 0.012 * palm[..., 2]
-    return kind, affine(palm @ across * size, grip)
 
 
 def body_bones(time: Timeline, body: BodyRig, *, seated: bool) -> np.ndarray:

@@ -17,8 +17,13 @@ def draw_mesh(
     bones: np.ndarray,
     weights: np.ndarray,
     winding: float,
+    surfaces: np.ndarray,
+    first: int,
 ) -> None:
-    """Skins a mesh and draws its front faces. `to_pixels` is each bone's 3x4 projection."""
+    """Skins a mesh and draws its front faces. `to_pixels` is each bone's 3x4 projection.
+
+    Unless `surfaces` is empty, it takes each pixel's face, counted from `first`.
+    """
     height, width = depth.shape
     screen = np.zeros((len(vertices), 3))
     for v in range(len(vertices)):
@@ -50,7 +55,10 @@ def draw_mesh(
                 w = ((bx - ax) * (row - ay) - (by - ay) * (column - ax)) * scale
                 if min(u, w, 1 - u - w) >= 0:
                     z = 1 / (az + u * (bz - az) + w * (cz - az))
-                    depth[row, column] = min(depth[row, column], z)
+                    if z < depth[row, column]:
+                        depth[row, column] = z
+                        if len(surfaces):
+                            surfaces[row, column] = first + f
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")

@@ -7,14 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from hand_pose_tracking.core.geometry import affine, apply, axes_along
-from hand_pose_tracking.kinematics.hand import (  # noqa: F401
+from hand_pose_tracking.kinematics.hand import (
     DIGITS,
-    END,
-    FLEX,
-    MIDDLE,
-    ROLL,
-    SPREAD,
-    TWIST,
     forward,
     lengths_of,
 )

@@ -1,10 +1,11 @@
 """Furniture and clutter."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from hand_pose_tracking.core.geometry import affine, turn
+from hand_pose_tracking.core.geometry import affine, axes_along, turn
 from hand_pose_tracking.synthetic.person import Solid
-from hand_pose_tracking.synthetic.raster import BOX, CYLINDER
+from hand_pose_tracking.synthetic.raster import BOX, CYLINDER, ELLIPSOID
 
 
 def shell(rng: np.random.Generator, *, seated: bool) -> list[Solid]:
@@ -49,3 +50,35 @@ def clutter(rng: np.random.Generator, around: np.ndarray, spread: float, heaps: 
     axes = turn(1, tilt[0] + rng.uniform(0, 6, heaps)[heap]) @ turn(0, tilt[1]) @ turn(2, tilt[2])
     places = rng.normal(around, spread, (heaps, 3))[heap] + rng.normal(0, 0.6, (count, 3)) * scale
     return list(zip(kinds.tolist(), affine(axes * sizes[:, None], places), strict=True))
+
+
+def robot_arm(rng: np.random.Generator, tool: np.ndarray) -> list[Solid]:
+    """A chain of links that ends at `tool`, mostly in a gripper."""
+    axes = axes_along(rng.normal((0, 0.5, 0), 1), rng.normal(size=3))
+    end, radius, solids = affine(axes, tool), rng.uniform(0.028, 0.055), []
+
+    def part(kind: int, size: ArrayLike, offset: ArrayLike, tilt: float = 0) -> None:
+        solids.append((kind, end @ affine(turn(2, tilt) * np.asarray(size), np.asarray(offset))))
+
+    if rng.random() < 0.75:
+        opening, finger = rng.uniform(0.008, 0.05), rng.uniform(0.005, 0.013)
+        part(BOX, rng.uniform((0.03, 0.02, 0.015), (0.1, 0.045, 0.04)), (0, -0.05, 0))
+        for side in (-1, 1):
+            part(BOX, (finger, 0.03, 0.011), (side * opening, 0.03, 0))
+            part(BOX, (finger, 0.03, 0.014), (side * (opening + 0.02) / 2, -0.01, 0), -side * 0.4)
+    for link in range(5):
+        half = rng.uniform(0.04, 0.07 + 0.04 * link)
+        part(
+            int(rng.choice([CYLINDER, ELLIPSOID, BOX], p=[0.7, 0.15, 0.15])),
+            (radius, half * 1.1, radius),
+            (0, -0.06 - half, 0),
+        )
+        end = end @ affine(turn(1, rng.uniform(0, 6)), np.array([0, -0.06 - 2 * half, 0]))
+        housing = radius * rng.uniform(1, (1.3, 1.8, 1.3))
+        part(
+            int(rng.choice([CYLINDER, ELLIPSOID])), housing, (rng.normal(0, 0.015), 0, 0), np.pi / 2
+        )
+        end = end @ affine(turn(0, rng.normal(0, 0.8)), np.zeros(3))
+        end = end @ affine(np.eye(3), np.array([0, 0.06, 0]))
+        radius *= rng.uniform(1, 1.22)
+    return solids

@@ -29,6 +29,8 @@ class Sensor:
     webbing: float = 0.0
     """The widest gap between fingers that gets filled."""
     blur: float = 0.0
+    melt: float = 0.0
+    """The step in depth across which the blur still joins two surfaces."""
     flying: float = 0.0
     """The share of outline pixels that land between the near and the far surface."""
     steepest: float = 100.0
@@ -37,6 +39,8 @@ class Sensor:
     """How many deviations the smooth noise is lifted towards dropping a patch."""
     waves: float = 0.0
     speckle: float = 0.0
+    swell: float = 0.0
+    """Noise as wide as a hand."""
     step: float = 0.0
     """Quantisation at one metre. It grows with the square of the depth."""
     reach: float = 8.0
@@ -44,7 +48,7 @@ class Sensor:
     @classmethod
     def random(cls, rng: np.random.Generator, distance: float, kind: str | None = None) -> "Sensor":
         """A sensor of this kind, or of any, for a hand `distance` metres away."""
-        kind = kind or KINDS[rng.choice(3, p=[0.46, 0.27, 0.27])]
+        kind = kind or KINDS[rng.choice(3, p=[0.42, 0.37, 0.21])]
         if kind not in KINDS:
             raise unknown("sensor", kind, KINDS)
         between, rough = rng.uniform, min(0.45 + 0.7 * distance, 1.3) * rng.uniform(0.2, 1) / 1000
@@ -63,6 +67,26 @@ class Sensor:
                 reach=reach,
             )
         stereo = kind == "stereo"
+        if stereo and rng.random() < 0.6:
+            # Matching windows of many pixels melt fingers into each other and into what they touch.
+            window = 0.012 * distance * np.exp(between(-0.9, 0.55))
+            return cls(
+                baseline=rng.choice([-1, 1]) * between(0.01, 0.06),
+                ragged=between(0.8, 2.2) * rough,
+                grain=between(0.006, 0.018),
+                fatten=between(-0.1, 0.45) * window,
+                webbing=between(0, 2) * window,
+                blur=between(0.35, 0.9) * window,
+                melt=between(0.008, 0.02) + between(0.3, 1.5) * window,
+                flying=between(0, 0.2),
+                steepest=between(4, 12),
+                holes=rng.choice([0, between(0.8, 2.2)], p=[0.55, 0.45]),
+                waves=between(0.05, 0.2) * window,
+                speckle=0.4 * rough,
+                swell=between(0, 0.25) * window,
+                step=between(0, 0.002),
+                reach=reach,
+            )
         return cls(
             baseline=rng.choice([-1, 1]) * between(0.015, 0.08),
             ragged=between(1.2, 2.6) * rough,
@@ -100,10 +124,16 @@ class Sensor:
         depth = cv2.erode(exact, disc(2 * self.fatten)) if self.fatten > 0 else exact
         if self.webbing:
             depth = cv2.morphologyEx(depth, cv2.MORPH_OPEN, disc(self.webbing))
-        if self.blur > pixel / 3:
-            blurred = cv2.GaussianBlur(np.minimum(depth, distance + 1), (0, 0), self.blur / pixel)
+        if self.blur > pixel / 3 and self.melt:
+            depth = _melted(depth, self.blur / pixel, self.melt)
+        elif self.blur > pixel / 3:
+            blurred = cv2.GaussianBlur(
+                np.minimum(depth, float(distance) + 1), (0, 0), self.blur / pixel
+            )
             near = _nearness(depth, blurred)
             depth = depth + near * (blurred - depth)
+        if self.swell:
+            depth = depth + noise(0.05) * np.float32(self.swell)
         lost = noise(0.012) > 3.9 - self.holes if self.holes else np.zeros(exact.shape, bool)
         if self.fatten < 0:
             lost |= cv2.dilate(depth, disc(-2 * self.fatten)) - depth > EDGE
@@ -148,6 +178,30 @@ def _disc(radius: int) -> np.ndarray:
 def _nearness(depth: np.ndarray, blurred: np.ndarray) -> np.ndarray:
     """1 within a surface, falling to 0 where a blur has mixed in another one."""
     return np.clip(2 - cv2.absdiff(depth, blurred) * np.float32(100), 0, 1)
+
+
+def _melted(depth: np.ndarray, blur: float, melt: float) -> np.ndarray:
+    """A bilateral filter, along the rows and then along the columns."""
+    reach = int(2 * blur) + 1
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / blur) ** 2).astype(np.float32)
+    for _ in range(2):
+        depth = cv2.transpose(_bilateral_down(depth, weights, np.float32(1 / (3 * melt) ** 2)))
+    return depth
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _bilateral_down(depth: np.ndarray, weights: np.ndarray, steepness: np.float32) -> np.ndarray:
+    height, width = depth.shape
+    sums, totals = np.zeros_like(depth), np.zeros_like(depth)
+    for row in range(height):
+        for tap in range(len(weights)):
+            other = min(max(row + tap - len(weights) // 2, 0), height - 1)
+            for column in range(width):
+                step = depth[other, column] - depth[row, column]
+                likeness = max(np.float32(1) - step * step * steepness, np.float32(0))
+                sums[row, column] += weights[tap] * likeness * step
+                totals[row, column] += weights[tap] * likeness
+    return depth + sums / totals
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")

@@ -8,7 +8,8 @@ from hand_pose_tracking.core.images import DepthImage
 from hand_pose_tracking.core.skeleton import MEDIAPIPE, SKELETONS
 from hand_pose_tracking.hands import anatomy
 from hand_pose_tracking.hands.crop import UP, Cube
-from hand_pose_tracking.synthetic.rig import END, FLEX, MIDDLE, SPREAD, random_rigs
+from hand_pose_tracking.kinematics.hand import END, FLEX, MIDDLE, SPREAD
+from hand_pose_tracking.synthetic.rig import random_rigs
 
 CAMERA = Camera(500, 510, 320, 240)
 

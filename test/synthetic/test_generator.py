@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 
 from hand_pose_tracking.hands.visibility import exposure
-from hand_pose_tracking.synthetic.generate import CLIP_FRAMES, close_ups, decoys, whole_scenes
+from hand_pose_tracking.synthetic.generate import CLIP_FRAMES, close_ups, negatives, whole_scenes
+from hand_pose_tracking.synthetic.grasps import random_grasps, signed_distance
+from hand_pose_tracking.synthetic.raster import BOX, CYLINDER, ELLIPSOID
 from hand_pose_tracking.synthetic.rig import DIGITS, individual, random_rigs
 from hand_pose_tracking.synthetic.sensor import KINDS, Sensor
 
 
-@pytest.mark.parametrize("stream", [close_ups, whole_scenes, decoys])
+@pytest.mark.parametrize("stream", [close_ups, whole_scenes, negatives])
 def test_a_seed_decides_everything(stream):
     first, again, other = (next(stream(seed)).depth.pixels.tobytes() for seed in (1, 1, 2))
     assert first == again != other
@@ -34,6 +36,24 @@ def test_a_clip_moves_smoothly_on_bones_of_fixed_length():
     joints = np.array([frame.joints[0] for frame in islice(close_ups(1, moving=True), CLIP_FRAMES)])
     assert 0 < np.linalg.norm(np.diff(joints, axis=0), axis=2).mean() < 0.03
     assert np.linalg.norm(joints[:, 6] - joints[:, 5], axis=1).std() < 1e-6
+
+
+@pytest.mark.parametrize("kind", [BOX, CYLINDER, ELLIPSOID])
+def test_fingers_close_onto_an_object_without_entering_it(kind):
+    rng = np.random.default_rng(0)
+    rig = random_rigs(rng)[0]
+    angles, shapes = random_grasps(rng, rig, 60, kind)
+    gaps = signed_distance(kind, shapes, rig.digits(angles)[0][:, :, 3])
+    assert (gaps > 0).mean() > 0.95
+    assert (((gaps > 0) & (gaps < 0.014)).sum(1) >= 2).mean() > 0.8
+
+
+def test_stereo_melts_a_low_step_and_keeps_a_high_one():
+    for step, melted in ((0.015, True), (0.3, False)):
+        exact = np.ones((20, 100), np.float32)
+        exact[:, 50:] -= step
+        row = Sensor(blur=0.01, melt=0.02).measure(np.random.default_rng(0), exact, 500, 1)[10]
+        assert (len(np.unique(row)) > 5) == melted
 
 
 def measure(sensor):
