@@ -10,6 +10,8 @@ from hand_pose_tracking.networks.layers import Network
 NETWORKS = {
     "hand_detector": "finder.HandDetector",
     "hand_locator": "finder.HandLocator",
+    "hand_color_detector": "colour_detector.ColourDetector",
+    "hand_keypoints": "keypoints.HandKeypoints",
     "dense_cnn": "dense.DenseCnn",
     "dense_rnn": "dense.DenseRnn",
     "paper_cnn": "paper_cnn.PaperCnn",

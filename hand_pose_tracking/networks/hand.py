@@ -27,8 +27,10 @@ class HandNetwork(Network):
     """On its own, a single-frame model: the CNN's pose, with nothing carried over."""
 
     encoder: nn.Module
-    """Maps crops to a row each: the pose, its log errors, the logit of a right hand, features."""
+    """Maps crops to a row each: the pose, its log errors, the logit of a right hand, features,
+    and last, if it `tells_presence`, the logit of there being a hand."""
     state_size = 1
+    tells_presence = takes_keypoints = False
 
     def __init__(self, joints: int) -> None:
         super().__init__()
@@ -38,7 +40,11 @@ class HandNetwork(Network):
         """The CNN's pose, its log errors, the logit of a right hand, and the features."""
         j = self.joints
         pose = encoding[:, : 3 * j].reshape(-1, j, 3)
-        return pose, encoding[:, 3 * j : 4 * j], encoding[:, 4 * j], encoding[:, 4 * j + 1 :]
+        features = encoding[:, 4 * j + 1 : -1 if self.tells_presence else None]
+        return pose, encoding[:, 3 * j : 4 * j], encoding[:, 4 * j], features
+
+    def encode(self, crop: Tensor, keypoints: Tensor | None) -> Tensor:
+        return self.encoder(crop, keypoints) if self.takes_keypoints else self.encoder(crop)
 
     def attend(self, crop: Tensor, previous: Tensor, known: Tensor) -> Tensor:
         """The crop as the encoder should see it."""
@@ -55,13 +61,19 @@ class HandNetwork(Network):
             "previous": torch.rand(2, self.joints, 3) - 0.5,
             "known": torch.tensor([[0.0], [1.0]]),
             "state": torch.zeros(2, self.state_size),
-        }
+        } | ({"keypoints": torch.rand(2, self.joints, 4) / 2} if self.takes_keypoints else {})
 
     def forward(
-        self, crop: Tensor, previous: Tensor, known: Tensor, state: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Joints, their expected errors, the logit of a right hand, and the new state."""
-        encoding = self.encoder(self.attend(crop, previous, known))
+        self,
+        crop: Tensor,
+        previous: Tensor,
+        known: Tensor,
+        state: Tensor,
+        keypoints: Tensor | None = None,
+    ) -> tuple[Tensor, ...]:
+        """Joints, their expected errors, the logit of a right hand, the new state, and presence."""
+        encoding = self.encode(self.attend(crop, previous, known), keypoints)
         with exact(crop):
             step = self.step(encoding, previous, known, state)
-        return step.joints, step.log_error.exp(), self.split(encoding)[2], step.state
+        outputs = step.joints, step.log_error.exp(), self.split(encoding)[2], step.state
+        return (*outputs, encoding[:, -1]) if self.tells_presence else outputs

@@ -41,6 +41,9 @@ class Network(nn.Module):
     float_from = ""
     """The layer before which 8-bit arithmetic will do, if there is one."""
 
+    slow_learners: dict[str, float] = {}  # noqa: RUF012
+    """Factors on the learning rate, by the start of a parameter's name: for pretrained parts."""
+
     def example(self) -> dict[str, Tensor]:
         """Plausible inputs for `forward`, by name, in a batch of two."""
         raise NotImplementedError

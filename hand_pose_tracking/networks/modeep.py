@@ -39,7 +39,7 @@ class MoDeep(Network):
     def __init__(self, motion_channels: int = 1, features: int = 16, colour: bool = True) -> None:
         super().__init__()
         self.motion_channels, self.colour = motion_channels, colour
-        self.caches = nn.ModuleList(
+        self.banks = nn.ModuleList(
             nn.Sequential(
                 *(
                     nn.Conv2d(3 * colour + motion_channels, features, 5, padding=2),
@@ -62,7 +62,7 @@ class MoDeep(Network):
         self.register_buffer("masks", torch.ones(JOINTS, *[CROP_PIXELS // STRIDE] * 2))
 
     def pyramid(self, planes: Tensor) -> list[Tensor]:
-        """Each cache's input: colour after LCN beside motion after LMN."""
+        """Each bank's input: colour after LCN beside motion after LMN."""
         levels = [planes[:, :-1]]
         with exact(planes):
             while len(levels) < BANKS:
@@ -75,8 +75,8 @@ class MoDeep(Network):
             ]
 
     def features(self, pyramid: list[Tensor]) -> Tensor:
-        """The caches' outputs at one resolution, padded so that every cell has a whole window."""
-        outputs = [cache(level) for cache, level in zip(self.caches, pyramid, strict=True)]
+        """The banks' outputs at one resolution, padded so that every cell has a whole window."""
+        outputs = [bank(level) for bank, level in zip(self.banks, pyramid, strict=True)]
         outputs[1:] = [interpolate(x, scale_factor=2.0**n) for n, x in enumerate(outputs[1:], 1)]
         return nn.functional.pad(torch.cat(outputs, 1), [WINDOW // 2] * 4)
 

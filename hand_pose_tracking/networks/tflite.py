@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hand_pose_tracking.core.errors import reading
+from hand_pose_tracking.core.errors import InputError, reading
 
 ACTIVATIONS: dict[int, Callable[[Tensor], Tensor]] = {
     0: lambda x: x,
@@ -97,6 +97,17 @@ class TfliteGraph(nn.Module):
         layer.load_state_dict(dict(zip(("weight", "bias"), tensors, strict=False)))
         self.layers.append(layer)
         return layer
+
+
+def start_from(trunk: nn.Module, path: Path) -> None:
+    """Gives the trunk's layers, in order, the graph's weights, but for those of its heads."""
+    given = iter(TfliteGraph(path).layers)
+    for layer in trunk.modules():
+        if isinstance(layer, nn.Conv2d | nn.PReLU):
+            twin = next((each for each in given if each.weight.shape == layer.weight.shape), None)
+            if twin is None:
+                raise InputError(f"{path} is not the start of this network. Check `init`.")
+            layer.load_state_dict(twin.state_dict())
 
 
 def _constants(model: Any, graph: Any) -> Iterator[tuple[int, Tensor]]:

@@ -82,8 +82,8 @@ def test_modeep_in_one_pass_equals_the_sliding_window():
     features = network.features(pyramid)
     one_pass = network.connected(features)[0]
 
-    def unpadded(cache, patch):
-        for layer in cache:
+    def unpadded(bank, patch):
+        for layer in bank:
             patch = (
                 nn.functional.conv2d(patch, layer.weight, layer.bias)
                 if isinstance(layer, nn.Conv2d)
@@ -93,10 +93,10 @@ def test_modeep_in_one_pass_equals_the_sliding_window():
 
     for row, column in [(40, 40), (41, 38), (37, 43)]:
         parts = []
-        for level, (cache, image) in enumerate(zip(network.caches, pyramid, strict=True)):
+        for level, (bank, image) in enumerate(zip(network.banks, pyramid, strict=True)):
             top, left = row >> level, column >> level
             window = unpadded(
-                cache, image[..., 4 * top - 30 : 4 * top + 34, 4 * left - 30 : 4 * left + 34]
+                bank, image[..., 4 * top - 30 : 4 * top + 34, 4 * left - 30 : 4 * left + 34]
             )
             assert window.shape[2:] == (9, 9)
             rows, columns = (
