@@ -68,7 +68,7 @@ class LivePairs(Generic[Lead, Partner]):
         if self._partners and stamp < self._partners[-1][0]:
             self._partners.clear()
         self._partners.append((stamp, image))
-        its_leads = [lead for lead in self._arrivals if lead[0] >= stamp - FOR_HANDS]
+        its_leads = [lead for lead in reversed(self._arrivals) if lead[0] >= stamp - FOR_HANDS]
         _, came = min(its_leads, key=lambda lead: abs(lead[0] - stamp), default=(stamp, now))
         self._in_time = now - came <= self.patience
 

@@ -5,8 +5,8 @@ import numpy as np
 
 from hand_pose_tracking.core.skeleton import Skeleton
 
-FORGETTING = 0.997
-"""A frame's say halves in eight seconds at 30 Hz, so that a bad start wears off."""
+HALF_LIFE = 8.0
+"""Seconds in which a frame's say halves, so that a bad start wears off."""
 
 
 class BoneLengths:
@@ -17,7 +17,7 @@ class BoneLengths:
         self._lengths, self._weights = np.zeros((2, len(parents)))
         self._slack = 1e-6 * np.eye(len(parents))
 
-    def fitted(self, joints: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    def imposed(self, joints: np.ndarray, errors: np.ndarray, interval: float) -> np.ndarray:
         """Learns from a frame, then moves its joints to fit, the doubtful ones most."""
         bones = self._ends @ joints
         lengths = np.sqrt((bones * bones).sum(1)) + 1e-9
@@ -25,7 +25,7 @@ class BoneLengths:
         coupling = give @ self._ends.T
         # A clear view counts far more than a poor one.
         weights = coupling.diagonal() ** -2
-        self._weights = FORGETTING * self._weights + weights
+        self._weights = 0.5 ** (interval / HALF_LIFE) * self._weights + weights
         self._lengths += weights / self._weights * (lengths - self._lengths)
         # One step of weighted least squares, with a constraint for each bone.
         directions = bones / lengths[:, None]

@@ -9,14 +9,18 @@ import numpy as np
 
 from hand_pose_tracking.core.geometry import axes_towards
 from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.inference.weights import Weights
 
 CROP_PIXELS = 128
 CROP_METRES = 0.26
-LOOK_PIXELS = 48
-LOOK_METRES = 0.36
-"""The coarser and wider crop by which a hand is found and followed."""
+"""What pose networks are trained with. Tracking takes both from the weights."""
 MIRRORED = np.array([-1.0, 1.0, 1.0])
 UP = np.array([0.0, -1.0, 0.0])
+
+
+def crop_geometry(weights: Weights) -> tuple[int, float]:
+    """The pixels and metres along the side of a network's crops."""
+    return weights.preprocessing["crop_pixels"], weights.preprocessing["crop_metres"]
 
 
 @dataclass(frozen=True)
@@ -71,17 +75,20 @@ class Cube:
 @dataclass(frozen=True)
 class HandCrop:
     id: int
+    """Lasts only until the first frame without this hand."""
     age: int
     """Crops of this hand before this one."""
     presence: float
-    """The logit of there being a hand, when it was last in sight."""
+    """The logit of there being a hand."""
     right: float
     """The logit, from this frame alone, of its being a right hand."""
     cube: Cube
     pixels: np.ndarray
-    """(128, 128) float32 from -1 to 1."""
+    """Square, float32 from -1 to 1."""
     keypoints: np.ndarray | None = None
     """(21, 4) float32 from colour, if it showed the hand: cube coordinates and expected error."""
+    truncated: bool = False
+    """Whether the image's edge runs through the hand."""
 
 
 @cache

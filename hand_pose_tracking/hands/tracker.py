@@ -6,11 +6,11 @@ import numpy as np
 
 from hand_pose_tracking.core.camera import Camera
 from hand_pose_tracking.core.colour import ColourImage
-from hand_pose_tracking.core.errors import require_count
+from hand_pose_tracking.core.errors import InputError, require_count
 from hand_pose_tracking.core.images import DepthImage
-from hand_pose_tracking.hands.detect.finder import HandFinder
+from hand_pose_tracking.hands.detect.finder import MIN_PRESENCE, HandFinder
 from hand_pose_tracking.hands.hand import Hand
-from hand_pose_tracking.hands.track import HandEstimator
+from hand_pose_tracking.hands.track import MIN_CONFIDENCE, HandEstimator
 from hand_pose_tracking.inference.runner import pick_device
 
 
@@ -24,15 +24,25 @@ class HandTracker:
         device: str = "auto",
         threads: int = 1,
         max_hands: int = 2,
-        min_confidence: float = 0.5,
-        min_presence: float = 0.95,
+        min_confidence: float = MIN_CONFIDENCE,
+        min_presence: float = MIN_PRESENCE,
         detector: str | Path = "hand_detector",
         locator: str | Path = "hand_locator",
+        color_detector: str | Path = "hand_color_detector",
+        keypoints: str | Path = "hand_keypoints",
+        predict_seconds: float = 0.0,
     ) -> None:
         require_count(threads=threads, max_hands=max_hands)
+        for name, value in {"min_confidence": min_confidence, "min_presence": min_presence}.items():
+            if not isinstance(value, int | float) or not 0 <= value <= 1:
+                raise InputError(f"{name} must be a number from 0 to 1, not {value!r}.")
         self.device = pick_device(device)
         self.estimator = HandEstimator(
-            model, device=self.device, threads=threads, min_confidence=min_confidence
+            model,
+            device=self.device,
+            threads=threads,
+            min_confidence=min_confidence,
+            predict_seconds=predict_seconds,
         )
         self.finder = HandFinder(
             model,
@@ -42,6 +52,9 @@ class HandTracker:
             min_presence=min_presence,
             detector=detector,
             locator=locator,
+            color_detector=color_detector,
+            keypoints=keypoints,
+            predict_seconds=predict_seconds,
         )
         self.skeleton = self.estimator.skeleton
 
@@ -60,6 +73,8 @@ class HandTracker:
 
         `depth` is uint16 millimetres or float metres, unless `unit` gives the metres per count.
         `stamp` is in seconds; when it goes back, or jumps by over 1.5, tracking starts anew.
+        `color` is uint8 RGB of the depth's view, at any resolution; or of another camera's, with
+        its `color_camera` and the 4x4 transform `depth_to_color`.
         """
         image, colour = DepthImage.checked(depth, camera, unit), None
         if color is not None:

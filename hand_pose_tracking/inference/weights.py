@@ -41,8 +41,11 @@ def shipped(folder: str) -> Path:
     return installed if installed.is_dir() else package.parent / folder
 
 
-def open_weights(model: str | Path) -> Weights:
-    """`model` is the name of shipped weights, or the path of either file of trained ones."""
+def open_weights(model: str | Path, network: str | None = None) -> Weights:
+    """`model` is the name of shipped weights, or the path of either file of trained ones.
+
+    With `network`, they must be that network's.
+    """
     names = {path.stem: path for path in shipped("models").glob("*.safetensors")}
     path = names.get(str(model), Path(model).expanduser())
     if not path.suffix and len(path.parts) <= 1:
@@ -59,4 +62,6 @@ def open_weights(model: str | Path) -> Weights:
         card = json.loads(metadata[CARD_KEY])
         if (version := card.pop("format_version")) > FORMAT_VERSION:
             raise InputError(f"{path} has format {version}. Upgrade hand_pose_tracking to read it.")
+        if network and card["network"] != network:
+            raise InputError(f"{model} holds a {card['network']}, where a {network} is needed.")
         return Weights(path.resolve(), **card)

@@ -60,7 +60,7 @@ def track(
                 hands.reset()  # another camera has taken over
             frame_id = frame.frame_id
             found = _hands(hands, frame, colour if colour_for_hands else None)
-            living = getattr(hands.estimator, "ids", {hand.id for hand in found})
+            living = hands.estimator.ids
             result = replace(result, hands=found, palm_frames=palms.update(found, living))
             if seen and abs(frame.stamp - seen[0]) < RECENT:
                 links = link_hands(found, seen[1], seen[2].camera, seen[2].from_depth)

@@ -21,6 +21,7 @@ def candidates_message(header: Any, crops: list[HandCrop]) -> Any:
         messages.kind("hand_pose_tracking/msg/HandCandidate")(
             crop=_crop_message(crop),
             keypoints=np.asarray(() if crop.keypoints is None else crop.keypoints, "f4").ravel(),
+            truncated=crop.truncated,
         )
         for crop in crops
     ]
@@ -34,7 +35,7 @@ def crops_message(header: Any, crops: list[HandCrop]) -> Any:
 def crops_of(message: Any) -> list[HandCrop]:
     """Of either message."""
     if hasattr(message, "candidates"):
-        return [_crop_of(item.crop, item.keypoints) for item in message.candidates]
+        return [_crop_of(item.crop, item.keypoints, item.truncated) for item in message.candidates]
     return [_crop_of(item, np.zeros(0)) for item in message.crops]
 
 
@@ -51,7 +52,7 @@ def _crop_message(crop: HandCrop) -> Any:
     )
 
 
-def _crop_of(item: Any, keypoints: np.ndarray) -> HandCrop:
+def _crop_of(item: Any, keypoints: np.ndarray, truncated: bool = False) -> HandCrop:
     side = math.isqrt(len(item.pixels))
     if not side or side**2 != len(item.pixels) or not item.centre[2] > 0 or not item.edge > 0:
         raise InputError("A crop needs a square of pixels, and a cube before the camera.")
@@ -61,4 +62,4 @@ def _crop_of(item: Any, keypoints: np.ndarray) -> HandCrop:
     cube = Cube(np.array(item.centre), np.array(item.rotation).reshape(3, 3), item.edge)
     hints = np.array(keypoints).reshape(_KEYPOINTS) if len(keypoints) else None
     pixels = item.pixels.reshape(side, side)
-    return HandCrop(item.id, item.age, item.presence, item.right, cube, pixels, hints)
+    return HandCrop(item.id, item.age, item.presence, item.right, cube, pixels, hints, truncated)

@@ -85,7 +85,7 @@ class HandStream:
                 self._debug.show_hands(header, stamp, hands)
 
     def _publish_palms(self, header: Any, hands: list[Hand]) -> None:
-        names = self._palms.update(hands, self._estimator._last.keys())
+        names = self._palms.update(hands, self._estimator.ids)
         if hands and self._node.setting("publish_tf"):
             prefix = f"{self._node.get_namespace()}/".lstrip("/")
             frames = [(prefix + names[hand.id], hand.position, hand.orientation) for hand in hands]

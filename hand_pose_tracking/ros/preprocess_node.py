@@ -41,6 +41,8 @@ class Crops:
             name: node.weights(name) for name in ("model", "detector", "locator")
         }
         self._finder = HandFinder(**weights, device=node.device, threads=node.setting("threads"))
+        if self._use_colour:
+            self._finder.load_colour()
         self._probe = (
             None
             if node.setting("depth_unit")

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 import pytest
@@ -7,11 +6,14 @@ from support import error_mm, follow, staged
 
 from hand_pose_tracking import Camera, HandTracker, InputError
 from hand_pose_tracking.evaluation.confidence import confidence_check
-from hand_pose_tracking.evaluation.hand_experiments import occluded
 from hand_pose_tracking.evaluation.steadiness import steadiness
-from hand_pose_tracking.hands import track as estimator
-from hand_pose_tracking.hands.detect import finder, search
+from hand_pose_tracking.hands import side
+from hand_pose_tracking.hands.detect import search
+from hand_pose_tracking.hands.detect.locator import Locator
+from hand_pose_tracking.inference.torch_network import network_of
+from hand_pose_tracking.inference.weights import open_weights
 from hand_pose_tracking.synthetic.staged import filmed, staged_scene
+from hand_pose_tracking.training.export import export
 
 
 def test_the_first_frame_already_gives_both_hands(tracker):
@@ -41,9 +43,9 @@ def test_nobody_s_hands_are_no_hands(tracker):
 
 
 def test_clutter_is_looked_at_again_only_after_a_while(tracker, monkeypatch):
-    looks, home_in = [], search.home_in
+    looks, home_in = [], Locator.home_in
     monkeypatch.setattr(search, "DETECTOR_LOGIT", -20)
-    monkeypatch.setattr(search, "home_in", lambda *a, **k: looks.append(a) or home_in(*a, **k))
+    monkeypatch.setattr(Locator, "home_in", lambda *a, **k: looks.append(a) or home_in(*a, **k))
     counts = []
     for stamp in (0, 0.4, 0.8):
         looks.clear()
@@ -70,40 +72,19 @@ def test_a_lost_hand_is_found_again_under_its_id(tracker):
     assert ids == [[0]] * 4 + [[]] * 3 + [[0]] * 5
 
 
-def test_a_hand_lasts_through_being_covered(tracker):
-    frames, rng = list(staged()), np.random.default_rng(0)
-    frames[6:8] = [
-        replace(f, depth=occluded(rng, f.depth, f.joints[0].mean(0))) for f in frames[6:8]
-    ]
-    hands = [found for (found,) in follow(tracker, frames)]
-    assert {hand.id for hand in hands} == {0}
-    assert error_mm(hands[7].joints, frames[7].joints[0]) < 25
-    assert hands[7].joint_confidence.mean() < hands[5].joint_confidence.mean()
-
-
-@pytest.mark.parametrize(("seen", "shown"), [(1, 0), (4, 2), (7, 4)])
-def test_a_covered_hand_is_shown_no_longer_than_it_was_seen(tracker, seen, shown):
-    frames = list(staged())[: seen + 4]
-    frames[seen:] = [
-        replace(f, depth=replace(f.depth, pixels=np.minimum(f.depth.pixels, 400)))
-        for f in frames[seen:]
-    ]
-    assert shown <= sum(map(len, follow(tracker, frames)[seen:])) < seen
-
-
 @pytest.mark.parametrize(("rate", "least", "most"), [(30, 29, 29), (90, 10, 18)])
 def test_a_fast_camera_s_frames_are_not_all_searched(tracker, monkeypatch, rate, least, most):
     frames, looks, home_in = (
         list(filmed(staged_scene(5, 30, 1, rate), rate=rate)),
         [],
-        finder.home_in,
+        Locator.home_in,
     )
 
-    def counted(*arguments):
-        looks.append(arguments)
-        return home_in(*arguments)
+    def counted(*arguments, least=1):
+        looks.extend([arguments] * (least == 1))
+        return home_in(*arguments, least)
 
-    monkeypatch.setattr(finder, "home_in", counted)
+    monkeypatch.setattr(Locator, "home_in", counted)
     joints = np.array([hand.joints for (hand,) in follow(tracker, frames)])
     assert least <= len(looks) <= most
     assert error_mm(joints, np.array([frame.joints[0] for frame in frames])) < 10
@@ -119,11 +100,40 @@ def test_stamps_that_come_too_fast_lose_no_hand(tracker):
 
 
 def test_a_side_outlasts_ambiguous_views_but_not_clear_ones():
-    def after(frame, count):
-        return reduce(estimator._weighed, [frame] * count, estimator.MOST_EVIDENCE)
+    def is_right_after(frame, count):
+        evidence = side.SideEvidence()
+        evidence.add(side.MOST, 1)
+        for _ in range(count):
+            evidence.add(frame, 1 / 30)
+        return evidence.right
 
-    assert after(-3, 1000) == estimator.MOST_EVIDENCE
-    assert after(-8, 35) < -estimator.CHANGE_OF_MIND
+    assert is_right_after(-3, 1000) and not is_right_after(-8, 35)
+
+
+def test_the_crop_s_geometry_is_the_weights_own(tmp_path):
+    weights, path = open_weights("paper_cnn"), tmp_path / "wide.safetensors"
+    card = {key: value for key, value in vars(weights).items() if key != "path"}
+    export(
+        network_of(weights),
+        card | {"preprocessing": card["preprocessing"] | {"crop_metres": 0.3}},
+        path,
+    )
+    (crop,) = HandTracker(path).finder.update(staged()[0].depth, 0)
+    assert crop.cube.edge == 0.3
+    with pytest.raises(InputError, match="same model"):
+        HandTracker().estimator.update([crop], 0)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"min_confidence": 50}, "from 0 to 1"),
+        ({"locator": "hand_detector"}, "hand_locator is needed"),
+    ],
+)
+def test_a_bad_setting_is_named(options, words):
+    with pytest.raises(InputError, match=words):
+        HandTracker(**options)
 
 
 def test_a_loop_gives_the_same_joints_again(tracker):

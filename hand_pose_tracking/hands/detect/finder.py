@@ -1,8 +1,12 @@
-"""The first stage: finds hands in depth frames, follows them, and cuts a crop of each."""
+"""The first stage: from frames to crops of what may be hands.
+
+A candidate is followed while it is seen in every frame, and forgotten at the first gap. Which hand
+it is, and whether it is one, is for the second stage to say.
+"""
 
 import math
 from dataclasses import dataclass, field
-from itertools import combinations, count
+from itertools import count, cycle
 from pathlib import Path
 
 import numpy as np
@@ -10,56 +14,65 @@ import numpy as np
 from hand_pose_tracking.core.clock import FrameClock
 from hand_pose_tracking.core.colour import ColourImage
 from hand_pose_tracking.core.images import DepthImage
-from hand_pose_tracking.hands.crop import CROP_METRES, CROP_PIXELS, Cube, HandCrop
-from hand_pose_tracking.hands.detect.locator import SAME_HAND, Sighting, home_in
-from hand_pose_tracking.hands.detect.search import Search
-from hand_pose_tracking.hands.judge import Judge
-from hand_pose_tracking.inference.runner import load
-from hand_pose_tracking.inference.weights import open_weights
+from hand_pose_tracking.hands.crop import Cube, HandCrop, crop_geometry
+from hand_pose_tracking.hands.detect.colour_search import QUARTERS, WHOLE, ColourSearch
+from hand_pose_tracking.hands.detect.detection import SAME_HAND, Detection
+from hand_pose_tracking.hands.detect.keypoints import ColourLocator, hand_scale
+from hand_pose_tracking.hands.detect.locator import Locator
+from hand_pose_tracking.hands.detect.search import DepthSearch, Detector
+from hand_pose_tracking.hands.pose import logit, open_pose_weights, outputs_of
 
-SEARCH_EVERY = 6
-"""Frames between searches of the whole image, while all known hands are in sight."""
-KEEP_LOGIT = -0.5
-CLEAR_LOGIT = 2.0
-SURE_LOGIT = 5.0
-"""Below this, a followed hand may be none, and gives way to a clearer one."""
-MEMORY_SECONDS = 0.5
-"""How long a hand that is out of sight keeps its id."""
-FASTEST = 3.0
-"""Metres a second."""
-COAST_SECONDS, COAST_FRAMES = 0.025, 2
-"""On a fast camera, hands that were where expected are not looked for again until after this."""
-AS_EXPECTED = 0.01
+MIN_PRESENCE = 0.7
+KEEP_LOGIT = -2.0
+SURE_LOGIT = 3.0
+"""Below this, a candidate may be no hand, and gives way to a clearer one."""
+DEPTH_SEARCH, COLOUR_SEARCH = (0.03, 0.2), (0.1, 0.6)
+"""Seconds between searches: while a hand is missing, and while only a further one could appear."""
+MISSING_SECONDS = 0.35
+"""How long after the start, or after a loss, a hand counts as missing."""
+COAST_SECONDS, AS_EXPECTED = 0.025, 0.01
+"""On a fast camera, a hand that was within these metres of its prediction is not looked for."""
+COAST_FRAMES = 2
+VELOCITY_SECONDS, HEADING_SECONDS = 0.045, 0.03
+DEPTH_RANGE, COLOUR_RANGE = 1.7, 2.7
+"""A little beyond the ranges that are promised."""
+TOO_FAR_SECONDS = 1.0
+HAND_RADIUS = 0.08
+COLOUR_RETRY_SECONDS = 0.25
 
 
 @dataclass
-class _Track:
+class _Candidate:
     id: int
-    sighting: Sighting
-    centre: np.ndarray
+    seen: Detection
     heading: np.ndarray
     velocity: np.ndarray = field(default_factory=lambda: np.zeros(3))
-    right: float = 0.0
     unseen: float = 0.0
-    """Seconds."""
-    clear: float = 0.0
-    """Seconds in clear sight. It is shown no longer than this while something covers it."""
-    covered: bool = False
-    predictable: bool = False
+    """Seconds since `seen`."""
+    coasts: int = 0
+    """Frames for which it may go without a look."""
     age: int = 0
+    colour_due: float = 0.0
+    sure: bool = False
+    """Whether it was ever clearly a hand, whose loss is worth a search."""
 
-    def expected(self, interval: float) -> np.ndarray:
-        return self.centre + self.velocity * min(self.unseen + interval, 0.1)
+    @property
+    def expected(self) -> np.ndarray:
+        return self.seen.centre + self.velocity * min(self.unseen, 0.1)
 
-    def see(self, sighting: Sighting, interval: float) -> None:
-        miss = math.dist(self.expected(interval), sighting.centre)
-        self.predictable = self.age > 0 and miss < AS_EXPECTED and sighting.presence > 0
-        self.clear += interval * (sighting.presence > CLEAR_LOGIT)
-        measured = (sighting.centre - self.centre) / max(self.unseen + interval, 0.02)
-        self.velocity = 0.45 * self.velocity + 0.4 * measured
-        self.heading = 0.35 * self.heading + 0.65 * sighting.heading
-        self.right += 0.2 * (sighting.right - self.right)
-        self.sighting, self.centre, self.unseen, self.covered = sighting, sighting.centre, 0, False
+    def see(self, seen: Detection) -> None:
+        steady = math.dist(self.expected, seen.centre) < AS_EXPECTED and seen.presence > 0
+        self.coasts, interval = steady * COAST_FRAMES, max(self.unseen, 0.01)
+        # Less than the whole of the speed, since a hand that stops is lost by overshooting.
+        measured = (seen.centre - self.seen.centre) * (0.75 / interval)
+        self.velocity = measured + math.exp(-interval / VELOCITY_SECONDS) * (
+            self.velocity - measured
+        )
+        self.heading = seen.heading + math.exp(-interval / HEADING_SECONDS) * (
+            self.heading - seen.heading
+        )
+        self.seen, self.unseen = seen, 0.0
+        self.sure |= seen.presence > SURE_LOGIT
 
 
 class HandFinder:
@@ -70,23 +83,46 @@ class HandFinder:
         device: str = "cpu",
         threads: int = 1,
         max_hands: int = 2,
-        min_presence: float = 0.95,
+        min_presence: float = MIN_PRESENCE,
         detector: str | Path = "hand_detector",
         locator: str | Path = "hand_locator",
+        color_detector: str | Path = "hand_color_detector",
+        keypoints: str | Path = "hand_keypoints",
+        predict_seconds: float = 0.0,
     ) -> None:
+        """`model` is the second stage's, whose weights say how to cut a crop."""
         self.max_hands, self.min_presence = max_hands, min_presence
-        detect = load(open_weights(detector), device, threads)
-        self._locate = load(open_weights(locator), device, threads)
-        self._search = Search(detect, self._locate, Judge(device, threads))
+        self.predict_seconds = predict_seconds
+        weights = open_pose_weights(model)
+        self._pixels, self._metres = crop_geometry(weights)
+        has_side = outputs_of(weights)[0]
+        self._side_locator = None if has_side else Locator("hand_side_locator", device, threads)
+        self._locator = Locator(locator, device, threads)
+        self._search = DepthSearch(Detector(detector, device, threads), self._locator)
+        self._colour_models = color_detector, keypoints, device, threads
+        self._colour: tuple[ColourLocator, ColourSearch] | None = None
         self.reset()
+
+    def load_colour(self) -> tuple[ColourLocator, ColourSearch]:
+        """Otherwise the first colour frame does this."""
+        if not self._colour:
+            detector, keypoints, device, threads = self._colour_models
+            locator = ColourLocator(keypoints, device, threads)
+            self._colour = locator, ColourSearch(detector, locator, device, threads)
+        return self._colour
 
     def reset(self) -> None:
         self._clock, self._ids = FrameClock(), count()
-        self._tracks: list[_Track] = []
+        self._restart()
+
+    def _restart(self) -> None:
+        self._candidates: list[_Candidate] = []
+        self._now = self._lost_at = 0.0
+        self._searched = {DEPTH_SEARCH: -1.0, COLOUR_SEARCH: -1.0}
+        self._parts = cycle(part for quarter in QUARTERS for part in (WHOLE, quarter))
+        self._far_at = -math.inf
         self.too_far: str | None = None
         """A message, while a hand is in view beyond the range."""
-        self._since_search = 0
-        self._coasted: list[float] = []
         self._search.reset()
 
     def update(
@@ -94,89 +130,147 @@ class HandFinder:
     ) -> list[HandCrop]:
         interval = self._clock.tick(stamp)
         if interval is None:
-            self._tracks, self._coasted, interval = [], [], 0.0
-            self._search.reset()
-        self._coasted.append(interval)
-        interval = sum(self._coasted)
-        soon = interval < COAST_SECONDS and len(self._coasted) <= COAST_FRAMES
-        if soon and self._tracks and all(t.predictable and not t.unseen for t in self._tracks):
-            return [self._crop(depth, t, interval) for t in self._tracks[: self.max_hands]]
-        self._coasted.clear()
-        seen = self._follow(depth, interval)
-        self._since_search += 1
-        due = not seen or len(seen) < len(self._tracks) or self._since_search >= SEARCH_EVERY
-        weakest = min((sighting.presence for sighting in seen.values()), default=0)
-        if due and (len(seen) < self.max_hands or weakest < SURE_LOGIT):
-            self._since_search = 0
-            known, tries = list(seen.values()), self.max_hands + 2
-            found = self._search.hands(depth, stamp, known, self._entry_logit(), tries)
-            self._admit(found, seen, interval)
-        for track in self._tracks:
-            if track.id in seen:
-                track.see(seen[track.id], interval)
-            else:
-                track.unseen += interval
-        self._tracks = [track for track in self._tracks if track.unseen < MEMORY_SECONDS]
-        shown = sorted(
-            (t for t in self._tracks if t.id in seen or t.covered), key=lambda t: t.unseen
-        )
-        return [self._crop(depth, track) for track in shown[: self.max_hands]]
+            self._restart()
+        self._now += interval or 0
+        if self._now - self._far_at > TOO_FAR_SECONDS:
+            self.too_far = None
+        before, self._candidates = self._candidates, []
+        for candidate in before:
+            candidate.unseen += interval or 0
+        looks = [(candidate, self._look(candidate, depth, colour)) for candidate in before]
+        # Where two run into one hand, it goes to the one that expected it there.
+        looks.sort(key=lambda pair: math.dist(pair[0].expected, pair[1].centre) if pair[1] else 0)
+        for candidate, seen in looks:
+            if (
+                seen
+                and seen.presence > KEEP_LOGIT
+                and self._in_range(seen)
+                and not self._taken(seen)
+            ):
+                candidate.see(seen)
+            if not seen or candidate.unseen <= self.predict_seconds:
+                self._candidates.append(candidate)
+            elif candidate.sure:
+                self._lost_at, self._searched = self._now, dict.fromkeys(self._searched, -1.0)
+        known = [candidate.seen for candidate in self._candidates]
+        if len(known) < self.max_hands or min(each.presence for each in known) < SURE_LOGIT:
+            self._look_for_more(depth, colour)
+        del self._candidates[self.max_hands :]
+        return [self._crop(depth, candidate) for candidate in self._candidates]
 
-    def _follow(self, depth: DepthImage, interval: float) -> dict[int, Sighting]:
-        """Where the known hands are now, by id."""
-        seen, tracks = {}, {track.id: track for track in self._tracks}
-        for track in self._tracks:
-            expected = track.expected(interval)
-            sighting = home_in(self._locate, depth, expected, track.heading)
-            if sighting.presence > (self._entry_logit() if track.unseen else KEEP_LOGIT):
-                seen[track.id] = sighting
-            else:
-                track.covered = sighting.covered and track.unseen + interval < track.clear
-        for first, second in combinations(list(seen), 2):
-            both = first in seen and second in seen
-            if both and math.dist(seen[first].centre, seen[second].centre) < SAME_HAND:
-                del seen[max(second, first, key=lambda n: _mismatch(tracks[n], seen[n], interval))]
+    def _look(
+        self, candidate: _Candidate, depth: DepthImage, colour: ColourImage | None
+    ) -> Detection | None:
+        """None while it coasts."""
+        if candidate.coasts and candidate.unseen < COAST_SECONDS:
+            candidate.coasts -= 1
+            return None
+        place, up, last = candidate.expected, candidate.heading, candidate.seen.keypoints
+        seen = self._locator.home_in(depth, place, up)
+        # A hand that colour did not show is tried in it again only now and then.
+        fading, due = (
+            candidate.sure and seen.presence < KEEP_LOGIT,
+            self._now >= candidate.colour_due,
+        )
+        if colour and (last is not None or fading or due):
+            candidate.colour_due = self._now + COLOUR_RETRY_SECONDS
+            scale = 1.0 if last is None else hand_scale(last[:, :3])
+            seen = _joined(seen, self.load_colour()[0].home_in(depth, colour, place, up, scale))
         return seen
 
-    def _admit(self, found: list[Sighting], seen: dict[int, Sighting], interval: float) -> None:
-        """Gives each new sighting to the lost track that it fits, or else to a new one."""
-        for sighting in found:
-            if len(seen) >= self.max_hands:
-                weakest = min(seen, key=lambda id_: seen[id_].presence)
-                if sighting.presence < max(seen[weakest].presence + 2, SURE_LOGIT):
-                    break
-                del seen[weakest]
-                self._tracks = [track for track in self._tracks if track.id != weakest]
-            lost = [
-                (mismatch, track)
-                for track in self._tracks
-                if track.id not in seen
-                and (mismatch := _mismatch(track, sighting, interval))
-                < min(0.15 + FASTEST * (track.unseen + interval), 0.4)
-            ]
-            if lost:
-                track = min(lost, key=lambda pair: pair[0])[1]
-                track.heading = sighting.heading
-            else:
-                track = _Track(next(self._ids), sighting, sighting.centre, sighting.heading)
-                self._tracks.append(track)
-            seen[track.id] = sighting
+    def _due(self, periods: tuple[float, float]) -> bool:
+        """On a grid of time, so that cameras of any rate search at the same moments."""
+        missing = not self._candidates or self._now - self._lost_at < MISSING_SECONDS
+        period, last = periods[not missing], self._searched[periods]
+        if due := (self._now + 0.005) // period > (last + 0.005) // period:
+            self._searched[periods] = self._now
+        return due
 
-    def _entry_logit(self) -> float:
-        return math.log((self.min_presence + 1e-9) / (1 - self.min_presence + 1e-9))
+    def _look_for_more(self, depth: DepthImage, colour: ColourImage | None) -> None:
+        tries = self.max_hands + 2
+        if colour and self._due(COLOUR_SEARCH):
+            known = [c.seen for c in self._candidates if c.seen.keypoints is not None]
+            part = WHOLE if self._lost_at == self._now > 0 else next(self._parts)
+            for seen in self.load_colour()[1].hands(depth, colour, known, tries, part):
+                if seen.presence > logit(self.min_presence) and self._in_range(seen):
+                    self._admit(_joined(self._locator.look(depth, seen.centre, seen.heading), seen))
+        if self._due(DEPTH_SEARCH):
+            known = [candidate.seen for candidate in self._candidates]
+            for seen in self._search.hands(depth, self._now, known, tries):
+                self._admit(seen)
 
-    @staticmethod
-    def _crop(depth: DepthImage, track: _Track, ahead: float = 0.0) -> HandCrop:
-        cube = Cube.around(track.expected(ahead), track.heading, CROP_METRES)
-        presence = track.sighting.presence
-        right = 0.0 if track.unseen or ahead else track.sighting.right
-        track.age += 1
+    def _admit(self, seen: Detection) -> None:
+        if (
+            seen.presence < logit(self.min_presence)
+            or not self._in_range(seen)
+            or self._taken(seen, 1.5)
+        ):
+            return
+        if len(self._candidates) >= self.max_hands:
+            weakest = min(self._candidates, key=lambda candidate: candidate.seen.presence)
+            if seen.presence < weakest.seen.presence + 2:
+                return
+            self._candidates = [each for each in self._candidates if each is not weakest]
+        self._candidates.append(_Candidate(next(self._ids), seen, seen.heading))
+
+    def _taken(self, seen: Detection, margin: float = 1.0) -> bool:
+        reach = SAME_HAND * margin
+        return any(math.dist(seen.centre, other.expected) < reach for other in self._candidates)
+
+    def _in_range(self, seen: Detection) -> bool:
+        distance = seen.centre[2]
+        if distance < (DEPTH_RANGE if seen.keypoints is None else COLOUR_RANGE):
+            return True
+        # Much farther off, a hand is a few pixels, so what seems to be one is not.
+        if seen.presence > SURE_LOGIT / 2 and distance < COLOUR_RANGE + 0.5:
+            ranges = "The range is 1.5 m from depth alone, and 2.5 m with colour."
+            self._far_at = self._now
+            self.too_far = f"A hand is too far away, at {distance:.1f} m. {ranges}"
+        return False
+
+    def _crop(self, depth: DepthImage, candidate: _Candidate) -> HandCrop:
+        seen, keypoints = candidate.seen, None
+        cube = Cube.around(candidate.expected, candidate.heading, self._metres)
+        if seen.keypoints is not None:
+            points = cube.to_cube(seen.keypoints[:, :3] + (cube.centre - seen.centre))
+            points[:, 2] -= points[:, 2].mean()
+            errors = seen.keypoints[:, 3:] * (2 / cube.edge)
+            keypoints = np.concatenate([points, errors], 1, dtype=np.float32)
+        candidate.age += 1
+        pixels, logits = cube.crop(depth, self._pixels), [seen.presence, seen.right]
+        if self._side_locator:
+            logits[1] += self._side_locator.look(depth, cube.centre, candidate.heading).right
+        truncated = _margin(depth, cube.centre) < HAND_RADIUS
         return HandCrop(
-            track.id, track.age - 1, presence, right, cube, cube.crop(depth, CROP_PIXELS)
+            candidate.id,
+            candidate.age - 1,
+            logits[0],
+            logits[1],
+            cube,
+            pixels,
+            keypoints,
+            truncated,
         )
 
 
-def _mismatch(track: _Track, sighting: Sighting, interval: float) -> float:
-    """Metres between expectation and sighting, and more if they are of different sides."""
-    other_side = -math.tanh(track.right / 2) * math.tanh(sighting.right / 2)
-    return math.dist(track.expected(interval), sighting.centre) + 0.15 * max(other_side, 0)
+def _margin(depth: DepthImage, place: np.ndarray) -> float:
+    """Metres from a place to the nearest edge of the image."""
+    (x, y), (height, width) = depth.camera.project(place).tolist(), depth.pixels.shape
+    return min(x, y, width - x, height - y) * float(place[2]) / depth.camera.fx
+
+
+def _joined(in_depth: Detection, in_colour: Detection) -> Detection:
+    """Where the two disagree and depth is sure, depth wins: colour may be late."""
+    if in_colour.keypoints is None or in_colour.presence < KEEP_LOGIT:
+        return in_depth
+    if in_depth.presence < 0:
+        return in_colour
+    if math.dist(in_depth.centre, in_colour.centre) > SAME_HAND:
+        return in_depth if in_depth.presence > min(SURE_LOGIT, in_colour.presence) else in_colour
+    return Detection(
+        in_depth.presence + max(in_colour.presence, 0),
+        in_depth.right + in_colour.right,
+        (in_depth.centre + in_colour.centre) / 2,
+        (in_depth.heading + in_colour.heading) / 2,
+        in_colour.keypoints,
+    )

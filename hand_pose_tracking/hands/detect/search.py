@@ -1,59 +1,54 @@
-"""Finds hands anywhere in a frame: the detector proposes, the locator and the judge decide."""
+"""Finds hands anywhere in a depth image: the detector proposes, and the locator decides."""
 
 import math
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
 from hand_pose_tracking.core.images import DepthImage
-from hand_pose_tracking.hands.crop import CROP_METRES, CROP_PIXELS, UP, Cube
-from hand_pose_tracking.hands.detect.locator import SAME_HAND, Sighting, home_in
+from hand_pose_tracking.hands.crop import UP
+from hand_pose_tracking.hands.detect.detection import HOPELESS, Detection
+from hand_pose_tracking.hands.detect.locator import Locator
 from hand_pose_tracking.hands.detect.thumbnail import APART, Thumbnail
-from hand_pose_tracking.hands.judge import FIT_WEIGHT, Judge
-from hand_pose_tracking.inference.runner import Runner
+from hand_pose_tracking.inference.runner import load
+from hand_pose_tracking.inference.weights import open_weights
 
 DETECTOR_LOGIT = -2.2
-DOUBTFUL = (-3.5, 4.0)
-"""The judge is asked where the locator's logit lies between these, counted from the threshold."""
-NEUTRAL_FIT = -0.75
-"""A fit that speaks neither for a hand nor against. The second stage is stricter."""
-CLEARLY_NOT = -4.0
-"""A place that falls this far short of the threshold is left alone for a while."""
 DISMISSED_SECONDS, DISMISSED_METRES = 0.5, 0.04
+"""A place that is clearly no hand is left alone for a while."""
 
 
-class Search:
-    def __init__(self, detect: Runner, locate: Runner, judge: Judge) -> None:
-        self._detect, self._locate, self._judge = detect, locate, judge
+class Detector:
+    def __init__(self, model: str | Path, device: str = "cpu", threads: int = 1) -> None:
+        weights = open_weights(model, "hand_detector")
+        self._network, self._focal = load(weights, device, threads), weights.preprocessing["focal"]
+
+    def places(self, depth: DepthImage, most: int, least: float) -> list[np.ndarray]:
+        """Points on surfaces that may be hands, with a logit over `least`, best first."""
+        view = Thumbnail.of(depth, self._focal)
+        return view.places(self._network(view.channels()[None])[0][0, 0], least, most)
+
+
+class DepthSearch:
+    def __init__(self, detector: Detector, locator: Locator) -> None:
+        self._detector, self._locator = detector, locator
         self.reset()
 
     def reset(self) -> None:
-        self._dismissed: list[tuple[float, list[float]]] = []
+        self._dismissed: list[tuple[float, np.ndarray]] = []
 
     def hands(
-        self, depth: DepthImage, stamp: float, known: list[Sighting], threshold: float, tries: int
-    ) -> list[Sighting]:
-        """Hands other than the known ones, the most certain first. `threshold` is a logit."""
-        self._dismissed = [each for each in self._dismissed if stamp - each[0] < DISMISSED_SECONDS]
-        view, found = Thumbnail.of(depth), list(known)
-        logits = self._detect(view.channels()[None])[0][0, 0]
-        for place in view.places(logits, DETECTOR_LOGIT, tries):
-            taken = any(math.dist(place, hand.centre) < 0.7 * APART for hand in found)
+        self, depth: DepthImage, now: float, known: list[Detection], tries: int
+    ) -> Iterator[Detection]:
+        """What may be hands, away from the known ones."""
+        self._dismissed = [each for each in self._dismissed if now - each[0] < DISMISSED_SECONDS]
+        for place in self._detector.places(depth, tries, DETECTOR_LOGIT):
+            taken = any(math.dist(place, hand.centre) < 0.7 * APART for hand in known)
             if taken or any(math.dist(place, p) < DISMISSED_METRES for _, p in self._dismissed):
                 continue
-            sighting = home_in(self._locate, depth, place, UP, least=2)
-            if all(math.dist(sighting.centre, hand.centre) > 1.5 * SAME_HAND for hand in found):
-                margin = self._margin(depth, sighting, threshold)
-                if margin > 0:
-                    found.append(sighting)
-                elif margin < CLEARLY_NOT:
-                    self._dismissed.append((stamp, place.tolist()))
-        return sorted(found[len(known) :], key=lambda sighting: -sighting.presence)
-
-    def _margin(self, depth: DepthImage, sighting: Sighting, threshold: float) -> float:
-        """To the locator's coarse eye, a fist or a flat hand looks much like clutter."""
-        margin = sighting.presence - threshold
-        if not DOUBTFUL[0] < margin < DOUBTFUL[1]:
-            return margin
-        crop = Cube.around(sighting.centre, sighting.heading, CROP_METRES).crop(depth, CROP_PIXELS)
-        fits, _ = self._judge(np.array([crop, crop[:, ::-1]])[:, None])
-        return margin + FIT_WEIGHT * (max(fits) - NEUTRAL_FIT)
+            seen = self._locator.home_in(depth, place, UP, least=2)
+            if seen.presence > HOPELESS:
+                yield seen
+            else:
+                self._dismissed.append((now, place))

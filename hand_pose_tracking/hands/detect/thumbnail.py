@@ -9,7 +9,6 @@ import numpy as np
 from hand_pose_tracking.core.camera import Camera
 from hand_pose_tracking.core.images import DepthImage
 
-FOCAL = 90.0
 NEAREST, FARTHEST = 0.1, 2.2
 APART = 0.13
 """Places nearer to each other than this are one hand."""
@@ -24,15 +23,15 @@ class Thumbnail:
     camera: Camera
 
     @classmethod
-    def of(cls, depth: DepthImage) -> "Thumbnail":
+    def of(cls, depth: DepthImage, focal: float) -> "Thumbnail":
         lens, (height, width) = depth.camera, depth.pixels.shape
         # Straightening a wide lens pushes the image's corners outwards.
         margin = 1.4 if lens.distortion else 1.0
-        across, down = FOCAL * margin / lens.fx, FOCAL * margin / lens.fy
+        across, down = focal * margin / lens.fx, focal * margin / lens.fy
         size = (16 * math.ceil(width * across / 16), 16 * math.ceil(height * down / 16))
         cx = (size[0] - 1) / 2 + (lens.cx - (width - 1) / 2) * across
         cy = (size[1] - 1) / 2 + (lens.cy - (height - 1) / 2) * down
-        return cls.through(depth, Camera(FOCAL, FOCAL, cx, cy), size)
+        return cls.through(depth, Camera(focal, focal, cx, cy), size)
 
     @classmethod
     def through(cls, depth: DepthImage, camera: Camera, size: tuple[int, int]) -> "Thumbnail":
