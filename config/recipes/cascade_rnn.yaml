@@ -3,7 +3,7 @@ network: cascade_rnn
 init: paper_cnn
 data: {name: rendered_clips, frames: 64000, seed: 1}
 validation: {name: rendered_clips, frames: 4096, seed: 1000}
-task: {passes: 1}
+reuse: 20
 steps: 1200
 batch: 64
 learning_rate: 0.003

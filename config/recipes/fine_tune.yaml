@@ -3,7 +3,7 @@
 network: dense_rnn
 init: dense_rnn
 data: {name: nyu, path: data/nyu}
-task: {passes: 0, length: 4, covered: 0.05}
+task: {frozen: false, length: 4, covered: 0.05}
 steps: 10000
 batch: 32
-learning_rate: 0.001
+learning_rate: 0.0002

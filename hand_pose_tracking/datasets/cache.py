@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from hand_pose_tracking.core.camera import Camera
-from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.errors import InputError, reading
 from hand_pose_tracking.core.images import DepthImage
 from hand_pose_tracking.core.labelled import LabelledFrame
 
@@ -38,12 +38,17 @@ class FrameCache:
     """Frames of any size in one memory-mapped file. Absent hands have NaN joints."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        with np.load(folder / "index.npz") as index:
-            self.joints, self.right, self.clips = index["joints"], index["right"], index["clips"]
-            self._shapes, self._cameras = index["shapes"], index["cameras"]
-        self._starts = np.concatenate([[0], np.cumsum(self._shapes.prod(1))])
-        self._pixels = np.asarray(np.memmap(folder / "depth.uint16", np.uint16, "r"))
+        with reading(folder, "cached training data, which is safe to delete"):
+            with np.load(folder / "index.npz") as index:
+                self.joints, self.right, self.clips = (
+                    index["joints"],
+                    index["right"],
+                    index["clips"],
+                )
+                self._shapes, self._cameras = index["shapes"], index["cameras"]
+            self._starts = np.concatenate([[0], np.cumsum(self._shapes.prod(1))])
+            pixels = np.memmap(folder / "depth.uint16", np.uint16, "r", shape=(self._starts[-1],))
+        self._pixels = np.asarray(pixels)
 
     def __len__(self) -> int:
         return len(self.joints)
@@ -52,6 +57,11 @@ class FrameCache:
         pixels = self._pixels[self._starts[index] : self._starts[index + 1]]
         camera = Camera(*self._cameras[index].tolist())
         return DepthImage(pixels.reshape(self._shapes[index]), 0.001, camera)
+
+    def frame(self, index: int) -> LabelledFrame:
+        joints = self.joints[index].astype(float)
+        present = ~np.isnan(joints).all((1, 2))
+        return LabelledFrame(self.depth(index), joints[present], self.right[index, present])
 
     @staticmethod
     def write(folder: Path, frames: Iterable[LabelledFrame]) -> None:

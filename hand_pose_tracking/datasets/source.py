@@ -14,7 +14,7 @@ class Source:
     path: str | None = None
     split: str = "train"
     frames: int | None = None
-    """At most this many. Rendered sets need it."""
+    """At most this many. Without it a rendered set has no end."""
     seed: int = 0
     topic: str | None = None
     """A bag's ground truth, if it has several HandArray topics."""
@@ -27,6 +27,15 @@ class Source:
             raise unknown("split", self.split, SPLITS)
         if self.frames is not None and self.frames < 1:
             raise InputError(f"The number of frames must be positive, not {self.frames}.")
+
+    def files(self, without: Path | None = None) -> list[tuple[str, int, int]]:
+        """Names, sizes and times, which change when the data does."""
+        folder = self.folder.resolve()
+        return [
+            (str(file), (stat := file.stat()).st_size, stat.st_mtime_ns)
+            for file in (sorted(folder.rglob("*")) if folder.is_dir() else [folder])
+            if file.is_file() and not (without and file.is_relative_to(without.resolve()))
+        ]
 
     @property
     def folder(self) -> Path:

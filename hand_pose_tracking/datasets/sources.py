@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 from tqdm import tqdm
@@ -13,20 +14,23 @@ from hand_pose_tracking.core.labelled import LabelledFrame
 from hand_pose_tracking.core.skeleton import MEDIAPIPE, SKELETONS, Skeleton
 from hand_pose_tracking.datasets import published
 from hand_pose_tracking.datasets.cache import FrameCache, cached
-from hand_pose_tracking.datasets.labelled_bag import LabelledBag
 from hand_pose_tracking.datasets.rendered_motion import rendered_motion
 from hand_pose_tracking.datasets.source import Source
 from hand_pose_tracking.hands.visibility import exposure
 from hand_pose_tracking.synthetic import generate
 
+if TYPE_CHECKING:
+    from hand_pose_tracking.datasets.labelled_bag import LabelledBag
+
 GENERATORS: dict[str, Callable[[int], Iterator[LabelledFrame]]] = {
     "rendered_hands": generate.close_ups,
     "rendered_clips": partial(generate.close_ups, moving=True),
     "rendered_scenes": generate.whole_scenes,
-    "rendered_decoys": generate.decoys,
+    "rendered_surroundings": partial(generate.close_ups, metres=0.5, coarse=1.6),
+    "rendered_negatives": generate.negatives,
 }
 NAMES = (*GENERATORS, *published.READERS, "bag", "rendered_motion")
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 """Raise it when the generator or a reader changes what it gives."""
 REACH_METRES = 0.24
 """How much of a frame around its hand is kept for training a pose network."""
@@ -35,18 +39,21 @@ REACH_METRES = 0.24
 def skeleton_of(source: Source) -> Skeleton:
     if source.name not in NAMES:
         raise unknown("hand data set", source.name, NAMES)
-    return (
-        LabelledBag(source).skeleton
-        if source.name == "bag"
-        else SKELETONS.get(source.name, MEDIAPIPE)
-    )
+    return _bag(source).skeleton if source.name == "bag" else SKELETONS.get(source.name, MEDIAPIPE)
+
+
+def _bag(source: Source) -> "LabelledBag":
+    """Training on other data does without the bag libraries."""
+    from hand_pose_tracking.datasets.labelled_bag import LabelledBag
+
+    return LabelledBag(source)
 
 
 def frames_of(source: Source) -> Iterator[LabelledFrame]:
     if source.name in published.READERS:
         return published.READERS[source.name](source).frames()
     if source.name == "bag":
-        return islice(LabelledBag(source).frames(), source.frames)
+        return islice(_bag(source).frames(), source.frames)
     if source.name == "rendered_motion":
         return rendered_motion(source.folder, source.frames)
     if not source.frames:
@@ -60,14 +67,7 @@ def cache_of(source: Source, *, close: bool = False) -> FrameCache:
     if source.name == "rendered_motion":
         raise InputError("rendered_motion is a test set. Train on rendered_clips.")
     if source.name not in GENERATORS:
-        folder = source.folder.resolve()
-        files = sorted(folder.rglob("*")) if folder.is_dir() else [folder]
-        stats = [
-            (str(file), (stat := file.stat()).st_size, stat.st_mtime_ns)
-            for file in files
-            if file.is_file()
-        ]
-        key += [asdict(source), close, stats]
+        key += [asdict(source), close, source.files()]
 
     def frames() -> Iterator[LabelledFrame]:
         read = _close_ups(source) if close and source.name not in GENERATORS else frames_of(source)

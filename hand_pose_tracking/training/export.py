@@ -21,6 +21,7 @@ from hand_pose_tracking.inference.torch_network import network_of
 from hand_pose_tracking.inference.weights import CARD_KEY, FORMAT_VERSION, open_weights
 from hand_pose_tracking.networks.layers import Network
 from hand_pose_tracking.training.int8.convert import quantized
+from hand_pose_tracking.training.task import Batch
 
 HALF_FROM = 4096
 """Tensors of this many numbers are stored in half precision."""
@@ -30,10 +31,8 @@ INT8_TOLERANCE = 0.1
 logger = logging.getLogger(__name__)
 
 
-def export(
-    network: Network, card: dict[str, Any], path: Path, images: np.ndarray | None = None
-) -> None:
-    """`card` has the fields of `Weights`, but for the path. Typical `images` allow 8 bits."""
+def export(network: Network, card: dict[str, Any], path: Path, inputs: Batch | None = None) -> None:
+    """`card` has the fields of `Weights`, but for the path. Typical `inputs` allow 8 bits."""
     network = copy.deepcopy(network).cpu().to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
     tensors = {
         name: (tensor.half() if tensor.numel() >= HALF_FROM else tensor).contiguous()
@@ -46,18 +45,21 @@ def export(
         draft.write_bytes(stored)
         draft.with_suffix(".onnx").write_bytes(_finished(graph, stored))
         _check(draft, list(network.example().values()))
-        if images is not None:
-            graph = _int8_graph(network, images) or graph
+        if inputs is not None:
+            graph = _int8_graph(network, inputs) or graph
         graph_draft.write_bytes(_finished(graph, stored))
 
 
-def _int8_graph(network: Network, images: np.ndarray) -> onnx.ModelProto | None:
+def _int8_graph(network: Network, inputs: Batch) -> onnx.ModelProto | None:
     """A graph that holds its own tensors. None if its results are too far from the network's."""
-    first, *others = example = network.example()
+    count = len(next(iter(inputs.values())))
+    arrays = {
+        name: inputs.get(name, torch.zeros(count, *like.shape[1:])).float().cpu().numpy()
+        for name, like in network.example().items()
+    }
+    parts = max(count // 16, 2)
     unseen, *samples = [
-        {first: part}
-        | {name: np.zeros((len(part), *example[name].shape[1:]), np.float32) for name in others}
-        for part in np.array_split(images, max(len(images) // 16, 2))
+        {name: each[n::parts] for name, each in arrays.items()} for n in range(parts)
     ]
     graph = quantized(exact := _graph(network), network.float_from, samples)
     given, wanted = (

@@ -6,32 +6,43 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
-from tqdm import tqdm
 
 from hand_pose_tracking.core.camera import Camera
+from hand_pose_tracking.core.images import DepthImage
+from hand_pose_tracking.core.labelled import LabelledFrame
 from hand_pose_tracking.core.settings import fill
-from hand_pose_tracking.datasets.cache import FrameCache
+from hand_pose_tracking.datasets.sampling import Sampler
+from hand_pose_tracking.datasets.source import Source
 from hand_pose_tracking.hands.anatomy import heading
-from hand_pose_tracking.hands.crop import LOOK_METRES, LOOK_PIXELS, MIRRORED, UP, Cube
-from hand_pose_tracking.hands.detect import thumbnail
+from hand_pose_tracking.hands.crop import UP, Cube
+from hand_pose_tracking.hands.detect.locator import Locator
+from hand_pose_tracking.hands.detect.search import Detector
 from hand_pose_tracking.hands.detect.thumbnail import Thumbnail
 from hand_pose_tracking.hands.visibility import exposure
-from hand_pose_tracking.inference.runner import load
-from hand_pose_tracking.inference.weights import open_weights
-from hand_pose_tracking.training.hand_data import CachedTask, cover, cut_off, eat_away
-from hand_pose_tracking.training.hand_stills import distance
+from hand_pose_tracking.training.hand_data import (
+    DepthTask,
+    cover,
+    cut_off,
+    eat_away,
+    hard_negative,
+    hidden,
+    truncated,
+)
+from hand_pose_tracking.training.hand_stills import DEPTH_ALONE_TO, distance
 from hand_pose_tracking.training.recipe import Recipe
 from hand_pose_tracking.training.task import Batch, masked_mean, stacked
 
 SEEN, UNSEEN = 0.55, 0.15
 """Exposures from which a hand must be found, and up to which it must not. Between, either."""
+LEGIBLE = 0.18
+"""The locator's error, in cube coordinates, up to which a hand must be found."""
+FOCAL = 90.0
+"""Of the detector's thumbnail."""
+LOCATOR_METRES = 0.36
 
 
-def exposures(cache: FrameCache) -> np.ndarray:
-    """(frames, hands)."""
-    return np.array(
-        [[exposure(cache.depth(i), hand) for hand in cache.joints[i]] for i in range(len(cache))]
-    )
+def exposures(frame: LabelledFrame) -> np.ndarray:
+    return np.array([exposure(frame.depth, hand) for hand in frame.joints])
 
 
 @dataclass(frozen=True)
@@ -39,29 +50,26 @@ class DetectorSettings:
     cut_off: float = 0.1
 
 
-class DetectorTask(CachedTask):
+class DetectorTask(DepthTask):
     def __init__(self, recipe: Recipe) -> None:
         self.settings = fill(DetectorSettings, recipe.task, "task")
         super().__init__(recipe)
-        self.preprocessing = {"focal": thumbnail.FOCAL}
-        self._exposures = {key: exposures(cache) for key, cache in self.caches.items()}
+        self.preprocessing = {"focal": FOCAL}
 
     def batch(self, rng: np.random.Generator, size: int, *, validation: bool) -> Batch:
-        cache, examples = self.caches[validation], []
         rows, columns = np.indices((48, 56))
-        for index in rng.integers(len(cache), size=size):
-            depth, shown = cache.depth(index), self._exposures[validation][index]
-            if shown[0] > SEEN and rng.random() < self.settings.cut_off:
-                depth, shown = (
-                    cut_off(rng, depth, cache.joints[index, 0]),
-                    np.minimum(shown, (1, SEEN)),
-                )
-            focal = thumbnail.FOCAL * rng.uniform(0.9, 1.1)
-            camera = Camera(focal, focal, *rng.normal((56, 48), (8, 4)))
+        # A scene takes far longer to render than a view of it takes to cut.
+        frames, examples = self.data[validation].frames(rng, (size + 2) // 3) * 3, []
+        for frame in frames[:size]:
+            depth, shown = frame.depth, exposures(frame)
+            if len(shown) and shown[0] > SEEN and rng.random() < self.settings.cut_off:
+                depth, shown[1:] = cut_off(rng, depth, frame.joints[0]), shown[1:].clip(0, SEEN)
+            focal = FOCAL * rng.uniform(0.9, 1.1)
+            camera = Camera(focal, focal, *rng.normal((56, 48), (12, 8)))
             view = Thumbnail.through(depth, camera, (112, 96))
             points = view.points(rows, columns)
             target, weight = np.zeros(rows.shape), np.ones(rows.shape)
-            for joints, share in zip(cache.joints[index], shown, strict=True):
+            for joints, share in zip(frame.joints, shown, strict=True):
                 if share > UNSEEN:
                     centre = joints.mean(0)
                     nearness = np.exp(-((points - centre) ** 2).sum(2) / (2 * 0.05**2))
@@ -73,12 +81,12 @@ class DetectorTask(CachedTask):
                 # Rolled by a column, so that a mirrored cell still lies over its own pixel.
                 channels = np.roll(channels[..., ::-1], -1, axis=2)
                 target, weight = target[:, ::-1], weight[:, ::-1]
-            examples.append({"overview": channels, "target": target, "weight": weight})
+            examples.append({"thumbnail": channels, "target": target, "weight": weight})
         return stacked(examples)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        overviews = batch["overview"].contiguous(memory_format=torch.channels_last)
-        logits = self.network(overviews)[0][:, 0]
+        thumbnails = batch["thumbnail"].contiguous(memory_format=torch.channels_last)
+        logits = self.network(thumbnails)[0][:, 0]
         target = batch["target"]
         confusion = binary_cross_entropy_with_logits(logits, target, reduction="none")
         focus = (logits.sigmoid() - target).abs() + 0.05
@@ -93,82 +101,111 @@ class DetectorTask(CachedTask):
 class LocatorSettings:
     detector: str = "hand_detector"
     """Its mistakes are what the locator learns to reject."""
+    close_ups: Source | None = None
+    negatives: Source | None = None
+    """More hands and more things, which are cheaper to render than whole scenes."""
+    locator: str = "hand_locator"
+    """An earlier one, which aims at the things."""
 
 
-class LocatorTask(CachedTask):
+class LocatorTask(DepthTask):
     def __init__(self, recipe: Recipe) -> None:
         settings = fill(LocatorSettings, recipe.task, "task")
         super().__init__(recipe)
-        self.preprocessing = {"crop_pixels": LOOK_PIXELS, "crop_metres": LOOK_METRES}
-        detect = load(open_weights(settings.detector))
-        self._hands, self._decoys = {}, {}
-        for key, cache in self.caches.items():
-            shown, decoys = exposures(cache), []
-            for index in tqdm(range(len(cache)), "detector's mistakes", unit="frame", disable=None):
-                view = Thumbnail.of(cache.depth(index))
-                hands = cache.joints[index, shown[index] > UNSEEN].mean(1)
-                for place in view.places(detect(view.channels()[None])[0][0, 0], -4, 4):
-                    if (np.linalg.norm(hands - place, axis=1) > 0.15).all():
-                        decoys.append((index, *place))
-            self._hands[key], self._decoys[key] = np.argwhere(shown > SEEN), np.array(decoys)
+        self._pixels = self.network.example()["crop"].shape[-1]
+        self.preprocessing = {"crop_pixels": self._pixels, "crop_metres": LOCATOR_METRES}
+        self._detector = Detector(settings.detector)
+        self._earlier = Locator(settings.locator)
+        self._negatives = Sampler(settings.negatives) if settings.negatives else None
+        self._close_ups = Sampler(settings.close_ups) if settings.close_ups else None
 
     def batch(self, rng: np.random.Generator, size: int, *, validation: bool) -> Batch:
-        cache, examples = self.caches[validation], []
-        hands, decoys = self._hands[validation], self._decoys[validation]
-        decoy_count = size // 2 if len(decoys) else 0
-        indices, slots = rng.choice(hands, size - decoy_count).T
-        hands = cache.joints[indices, slots].astype(float)
-        # Half are a first look, from a point on the surface; half follow a hand that was found.
-        first = rng.random((len(hands), 1)) < 0.5
-        centres, headings = hands.mean(1), heading(hands, self.layout)
-        guesses = centres + rng.normal(size=centres.shape) * np.where(first, 0.032, 0.014)
-        ups = np.where(first, 0.5 * UP, headings) + rng.normal(0, 0.33, centres.shape)
-        for n, index in enumerate(indices):
-            depth = cache.depth(index)
-            if rng.random() < 0.2:
-                depth = cut_off(rng, depth, hands[n])
-            cube = Cube.around(guesses[n], ups[n], LOOK_METRES * rng.uniform(0.9, 1.1))
-            label = [cache.right[index, slots[n]], *cube.to_cube(centres[n, None])[0]]
-            examples.append(
-                _look(rng, cube.crop(depth, LOOK_PIXELS), [1, *label, *headings[n] @ cube.rotation])
-            )
-        for index, *place in rng.choice(decoys, decoy_count):
-            depth = cache.depth(int(index))
-            if rng.random() < 0.3:
-                depth = cut_off(rng, depth, rng.normal(place, 0.035, (8, 3)))
-            up = rng.normal(0.5 * UP, 0.6)
-            cube = Cube.around(rng.normal(place, 0.015), up, LOOK_METRES * rng.uniform(0.8, 1.5))
-            examples.append(_look(rng, cube.crop(depth, LOOK_PIXELS), [0] * 8))
-        return stacked(examples)
+        examples: list[dict[str, object]] = []
+        for frame in self._close_ups.frames(rng, size // 5) if self._close_ups else []:
+            if frame.joints[0, 0, 2] < DEPTH_ALONE_TO:
+                examples += [self._hand(rng, frame, 0) for _ in range(2)]
+        for frame in self._negatives.frames(rng, size // 8) if self._negatives else []:
+            examples += [self._thing(rng, frame.depth, frame.joints[0, 0]) for _ in range(2)]
+        while len(examples) < size:
+            for frame in self.data[validation].frames(rng, 6):
+                shown = exposures(frame)
+                examples += [self._hand(rng, frame, int(n)) for n in np.flatnonzero(shown > SEEN)]
+                hands = frame.joints[shown > UNSEEN].mean(1)
+                for place in self._detector.places(frame.depth, 7, least=-6):
+                    if (np.linalg.norm(hands - place, axis=1) > 0.18).all():
+                        examples.append(self._thing(rng, frame.depth, place))
+        return stacked(examples[:size])
+
+    def _hand(self, rng: np.random.Generator, frame: LabelledFrame, hand: int) -> dict[str, object]:
+        depth, joints, shown = frame.depth, frame.joints[hand], 1.0
+        centre, up = joints.mean(0), heading(joints, self.layout)
+        # Some are a first look, from a point on the surface; the others follow a hand.
+        guess, spread = (0.5 * UP, 0.03) if rng.random() < 0.4 else (up, 0.013)
+        edge = LOCATOR_METRES * rng.uniform(0.9, 1.1)
+        cube = Cube.around(rng.normal(centre, spread), rng.normal(guess, 0.33), edge)
+        if rng.random() < 0.03:
+            depth, shown = hidden(rng, depth, joints), 0
+        elif rng.random() < 0.1:
+            depth, shown = truncated(rng, depth, joints)
+        elif rng.random() < 0.33:
+            depth = cut_off(rng, depth, joints)
+        place = [*cube.to_cube(centre[None])[0], *up @ cube.rotation, *cube.to_cube(joints).flat]
+        return _example(
+            rng, cube.crop(depth, self._pixels), [shown > 0.35, frame.right[hand], *place]
+        )
+
+    def _thing(
+        self, rng: np.random.Generator, depth: DepthImage, place: np.ndarray
+    ) -> dict[str, object]:
+        if rng.random() < 0.6:
+            depth, place, up = hard_negative(rng, self._earlier, depth, place)
+        else:
+            up = rng.normal(0.5 * UP, 0.8)
+        edge = LOCATOR_METRES * rng.uniform(0.85, 1.3)
+        cube = Cube.around(rng.normal(place, 0.01), rng.normal(up, 0.2), edge)
+        return _example(
+            rng, cube.crop(depth, self._pixels), [0] * (8 + 3 * len(self.layout.joints))
+        )
+
+    def inputs(self, rng: np.random.Generator, size: int) -> Batch:
+        return {"crop": self.batch(rng, size, validation=False)["crop"]}
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        (output,), label = self.network(batch["crop"]), batch["label"]
+        crop, label = batch["crop"].float(), batch["label"]
+        mirrored = torch.rand(len(crop), 1, device=crop.device) < 0.5
+        (output,) = self.network(torch.where(mirrored[..., None, None], crop.flip(3), crop))
+        # Mirroring turns the side and every x.
+        column = torch.arange(output.shape[1], device=crop.device)
+        output = torch.where(mirrored & ((column == 1) | (column % 3 == 2)), -output, output)
         hand = label[:, 0]
         confusion = binary_cross_entropy_with_logits(output[:, :2], label[:, :2], reduction="none")
         offset = masked_mean(distance(output[:, 2:5] - label[:, 2:5]), hand)
-        turn = masked_mean(distance(output[:, 5:] - label[:, 5:]), hand)
+        turn = masked_mean(distance(output[:, 5:8] - label[:, 5:8]), hand)
         correct = (output[:, :2] > 0) == (label[:, :2] > 0)
+        joints = distance((output - label[:, : output.shape[1]])[:, 8:].unflatten(1, (-1, 3)))
+        # A hand whose place cannot be read would teach that any lump is one. The others count for
+        # more than things do: the pose network can still reject a thing, but not find a hand.
+        error = distance(output[:, 2:5] - label[:, 2:5]).detach()
+        legible = ((LEGIBLE - error) * 12).clamp(0.1, 1)
+        presence = (confusion[:, 0] * torch.where(hand > 0, legible, 0.08)).mean()
+        side = masked_mean(confusion[:, 1], hand)
         return {
-            "loss": 3 * confusion[:, 0].mean()
-            + 0.15 * masked_mean(confusion[:, 1], hand)
-            + 6 * offset
-            + turn,
+            "loss": 14 * presence
+            + side
+            + 5 * offset
+            + turn
+            + 10 * masked_mean(joints, hand[:, None]),
             "presence": correct[:, 0].float().mean(),
             "side": masked_mean(correct[:, 1], hand),
-            "mm": offset * LOOK_METRES * 500,
+            "mm": offset * LOCATOR_METRES * 500,
             "turn": turn,
         }
 
 
-def _look(rng: np.random.Generator, crop: np.ndarray, label: list[float]) -> dict[str, np.ndarray]:
+def _example(rng: np.random.Generator, crop: np.ndarray, label: list[float]) -> dict[str, object]:
     values = np.array(label, float)
     if rng.random() < 0.1:
         cover(rng, crop, 0.1, 0.35)
-    if rng.random() < (0.15 if values[0] else 0.55):
+    if rng.random() < 0.2:
         eat_away(rng, crop, values[2:4], 0.55 * values[0])
-    if rng.random() < 0.5:
-        crop, values = (
-            crop[:, ::-1],
-            np.array([values[0], 1 - values[1], *values[2:] * np.tile(MIRRORED, 2)]),
-        )
-    return {"crop": crop[None], "label": values}
+    return {"crop": crop[None].astype(np.float16), "label": values}

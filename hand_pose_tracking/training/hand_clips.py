@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
-from tqdm import tqdm
 
 from hand_pose_tracking.core.errors import InputError
+from hand_pose_tracking.core.labelled import LabelledFrame
 from hand_pose_tracking.core.settings import fill
 from hand_pose_tracking.hands.crop import CROP_METRES, MIRRORED, Cube
+from hand_pose_tracking.hands.pose import outputs_of
 from hand_pose_tracking.inference.weights import open_weights
 from hand_pose_tracking.networks.cascade_rnn import CascadeRnn
 from hand_pose_tracking.networks.hand import Step
@@ -20,6 +20,7 @@ from hand_pose_tracking.networks.layers import exact
 from hand_pose_tracking.training.hand_data import PoseTask, cover, right_handed
 from hand_pose_tracking.training.hand_stills import MILLIMETRES, distance, pose_losses
 from hand_pose_tracking.training.recipe import Recipe
+from hand_pose_tracking.training.simulated_keypoints import simulated_keypoints
 from hand_pose_tracking.training.task import Batch, masked_mean, stacked
 
 RECOVERABLE = 0.08
@@ -29,8 +30,8 @@ RECOVERABLE = 0.08
 @dataclass(frozen=True)
 class Settings:
     length: int = 16
-    passes: int = 1
-    """How often the frozen CNN encodes each clip beforehand. With 0 the CNN trains too."""
+    frozen: bool = True
+    """Whether the CNN stays as it is."""
     true_previous: float = 0.0
     """The share of clips that are fed the true previous pose instead of their own."""
     covered: float = 0.12
@@ -42,91 +43,70 @@ class Settings:
 class ClipsTask(PoseTask):
     def __init__(self, recipe: Recipe) -> None:
         self.settings = fill(Settings, recipe.task, "task")
-        super().__init__(recipe)
-        self.preprocessing["judges"] = bool(
-            recipe.init
-            and open_weights(recipe.init).preprocessing.get("judges")
-            and self.settings.passes
-        )
-        self._seed, length = recipe.seed, self.settings.length
-        self._starts: dict[bool, list[int]] = {}
-        for key, cache in self.caches.items():
-            edges = [0, *np.flatnonzero(np.diff(cache.clips)) + 1, len(cache)]
-            self._starts[key] = [
-                s for a, b in pairwise(edges) for s in range(a, b - length + 1, length)
-            ]
-            if not self._starts[key]:
-                raise InputError(
-                    f"The data has no run of {length} frames. Use clips, or lower task.length."
-                )
-        self.examples = len(self._starts[False])
-        if self.settings.passes and self.options.get("attention"):
-            raise InputError("Attention changes what the CNN sees, so it needs task.passes: 0.")
-        self.network.encoder.requires_grad_(not self.settings.passes)
-        self._encoded: dict[bool, Batch] = {}
+        super().__init__(recipe, self.settings.length)
+        self._seed, self._fine_tuning = recipe.seed, bool(recipe.init)
+        # The CNN's side and presence hold only while it stays as it was trained.
+        kept = recipe.init and self.settings.frozen and outputs_of(open_weights(recipe.init))
+        self.preprocessing["side"], self.preprocessing["presence"] = kept or (False, False)
+        if self.settings.frozen and self.options.get("attention"):
+            raise InputError("Attention changes what the CNN sees, so it needs task.frozen: false.")
+        self.network.encoder.requires_grad_(not self.settings.frozen)
 
-    @torch.no_grad()
-    def prepare(self, device: torch.device) -> None:
-        if not self.settings.passes:
-            return
-        encoder, rng = self.network.encoder.eval(), np.random.default_rng(self._seed)
-        for key, starts in self._starts.items():
-            order, parts = starts * (1 if key else self.settings.passes), []
-            for first in tqdm(range(0, len(order), 4), "encoding", disable=None):
-                part = stacked([self._clip(rng, key, start) for start in order[first : first + 4]])
-                crops = part.pop("crops").to(device)
-                with torch.autocast(device.type, torch.bfloat16):
-                    part["encodings"] = (
-                        encoder(crops.flatten(0, 1)).unflatten(0, crops.shape[:2]).cpu()
-                    )
-                parts.append(part)
-            self._encoded[key] = {
-                name: torch.cat([part[name] for part in parts]) for name in parts[0]
-            }
+    def train(self) -> None:
+        # A few clips' frames are too much alike to take a batch norm's statistics from.
+        self.network.train().encoder.train(not self._fine_tuning and not self.settings.frozen)
 
-    def _clip(self, rng: np.random.Generator, validation: bool, start: int) -> dict[str, object]:
-        cache, length = self.caches[validation], self.settings.length
-        indices = np.arange(start, start + length)[:: rng.choice([1, -1])]
-        hands, mirror = cache.joints[indices, 0].astype(float), not cache.right[start, 0]
+    def _clip(self, rng: np.random.Generator, frames: list[LabelledFrame]) -> dict[str, object]:
+        frames, length = frames[:: rng.choice([1, -1])], self.settings.length
+        hands, mirror = [frame.joints[0] for frame in frames], not frames[0].right[0]
         # The finder's error is part bias, part jitter.
         noise = rng.normal(0, 0.8, (2, 1, 3)) + rng.normal(0, rng.uniform(0.1, 0.7), (2, length, 3))
-        centres, ups = (aim[indices] for aim in self.aims[validation])
+        centres, ups = np.swapaxes([self.aim(frame) for frame in frames], 0, 1)
         centres, ups = centres + 0.008 * noise[0], ups + 0.2 * noise[1]
         covered = rng.random(length) < self.settings.covered * rng.choice([0, 0.6, 2.4])
         covered[1:] |= covered[:-1] & (rng.random(length - 1) < 0.3)
         covered[0] = False
         crops, poses, before, turns, cubes = [], [], [], [], []
         flip = MIRRORED if mirror else np.ones(3)
-        for t, index in enumerate(indices):
+        for t, frame in enumerate(frames):
             last = max(t - 1, 0)
             if covered[t] and rng.random() < 0.6:
                 centres[t], ups[t] = centres[last] + rng.normal(0, 0.004, 3), ups[last]
             cubes.append(cube := Cube.around(centres[t], ups[t], CROP_METRES))
-            crop, pose = right_handed(cube, cache.depth(index), hands[t], mirror=mirror)
+            crop, pose = right_handed(cube, frame.depth, hands[t], mirror=mirror)
             if covered[t]:
                 cover(rng, crop, 0.3, 1.0)
-            crops.append(crop[None])
+            crops.append(crop[None].astype(np.float16))
             poses.append(pose)
             before.append(cube.to_cube(hands[last]) * flip)
             turns.append((cubes[last].rotation * flip).T @ (cube.rotation * flip))
-        return {"crops": crops, "poses": poses, "before": before, "turns": turns}
+        clip: dict[str, object] = {"crops": crops, "poses": poses, "before": before, "turns": turns}
+        if self.network.takes_keypoints:
+            # Colour comes with none of the frames, with all, or with some.
+            given = (rng.random(length) < rng.choice([0, 1, 0.5], p=[0.55, 0.3, 0.15])) & ~covered
+            clip["keypoints"] = simulated_keypoints(rng, np.array(poses)) * given[:, None, None]
+        return clip
 
     def batch(self, rng: np.random.Generator, size: int, *, validation: bool) -> Batch:
-        if self._encoded:
-            encoded = self._encoded[validation]
-            rows = torch.from_numpy(rng.integers(len(encoded["poses"]), size=size))
-            batch = {name: values[rows] for name, values in encoded.items()}
-        else:
-            starts = rng.choice(self._starts[validation], size)
-            batch = stacked([self._clip(rng, validation, start) for start in starts])
+        batch = stacked([self._clip(rng, run) for run in self.data[validation].runs(rng, size)])
         forced = rng.random(size) < (0 if validation else self.settings.true_previous)
         # Now and then the last pose is another hand's, as after a cut: it must be let go.
         cuts = rng.random((size, self.settings.length)) < (0 if validation else 0.015)
         return batch | {"forced": torch.from_numpy(forced).float(), "cuts": torch.from_numpy(cuts)}
 
-    def images(self, rng: np.random.Generator, size: int) -> Tensor:
-        starts = rng.choice(self._starts[False], size)
-        return stacked([self._clip(rng, False, start) for start in starts])["crops"][:, -1]
+    @torch.no_grad()
+    def received(self, batch: Batch) -> Batch:
+        if not self.settings.frozen:
+            return batch
+        crops, keypoints = batch.pop("crops").float(), batch.pop("keypoints", None)
+        keypoints = None if keypoints is None else keypoints.flatten(0, 1)
+        encodings = self.network.eval().encode(crops.flatten(0, 1), keypoints)
+        return batch | {"encodings": encodings.unflatten(0, crops.shape[:2])}
+
+    def inputs(self, rng: np.random.Generator, size: int) -> Batch:
+        batch = self.batch(rng, size, validation=False)
+        names = {"crop": "crops", "keypoints": "keypoints"}
+        return {name: batch[key][:, -1] for name, key in names.items() if key in batch}
 
     def unroll(self, batch: Batch) -> Iterator[tuple[Step, Tensor, Tensor]]:
         """Each frame's step, with the previous pose and the encoding that it was given."""
@@ -144,7 +124,9 @@ class ClipsTask(PoseTask):
             if "encodings" in batch:
                 encoding = batch["encodings"][:, t]
             else:
-                encoding = network.encoder(network.attend(batch["crops"][:, t], previous, known))
+                crop = network.attend(batch["crops"][:, t].float(), previous, known)
+                keypoints = batch["keypoints"][:, t] if "keypoints" in batch else None
+                encoding = network.encode(crop, keypoints)
             with exact(poses):
                 step = network.step(encoding, previous, known, state)
             miss, state = step.joints - poses[:, t], step.state
@@ -180,14 +162,10 @@ class CascadeTask(ClipsTask):
     network: CascadeRnn
 
     def prepare(self, device: torch.device) -> None:
-        super().prepare(device)
         if not self.network.subspace.fitted:
             rng = np.random.default_rng(self._seed)
-            starts = rng.choice(self._starts[False], min(self.examples, 500), replace=False)
-            poses = np.array(
-                [self._clip(rng, False, start)["poses"] for start in starts], np.float32
-            )
-            self.network.fit_subspace(torch.from_numpy(poses).flatten(0, 1).to(device))
+            poses = self.batch(rng, min(self.examples, 500), validation=False)["poses"]
+            self.network.fit_subspace(poses.flatten(0, 1).to(device))
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         frames = list(self.unroll(batch))

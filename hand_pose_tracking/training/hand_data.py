@@ -1,32 +1,31 @@
-"""What the hand tasks share: their caches, and the ways in which they vary a frame."""
+"""What the hand tasks share: their data, and the ways in which they vary a frame."""
 
+from functools import cached_property
 from typing import Any
 
 import cv2
 import numpy as np
-from tqdm import tqdm
 
 from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.core.images import DepthImage
-from hand_pose_tracking.core.skeleton import MEDIAPIPE, Skeleton
-from hand_pose_tracking.datasets.cache import FrameCache
-from hand_pose_tracking.datasets.sources import cache_of, skeleton_of
+from hand_pose_tracking.core.labelled import LabelledFrame
+from hand_pose_tracking.core.skeleton import MEDIAPIPE
+from hand_pose_tracking.datasets.sampling import Sampler
+from hand_pose_tracking.datasets.sources import skeleton_of
 from hand_pose_tracking.hands.anatomy import heading
 from hand_pose_tracking.hands.crop import CROP_METRES, CROP_PIXELS, MIRRORED, Cube
-from hand_pose_tracking.hands.detect.locator import home_in
-from hand_pose_tracking.inference.runner import load
-from hand_pose_tracking.inference.weights import open_weights
+from hand_pose_tracking.hands.detect.locator import Locator
 from hand_pose_tracking.networks.catalogue import build
 from hand_pose_tracking.networks.hand import HandNetwork
 from hand_pose_tracking.training.recipe import Recipe
 from hand_pose_tracking.training.task import Task
 
 
-class CachedTask(Task):
+class DepthTask(Task):
     close = False
     """Whether each frame is needed only around its hand."""
 
-    def __init__(self, recipe: Recipe, **options: Any) -> None:
+    def __init__(self, recipe: Recipe, length: int = 1, **options: Any) -> None:
         self.layout = skeleton_of(recipe.data)
         self.options = recipe.options | options
         self.network = build(recipe.network, self.options)
@@ -35,40 +34,89 @@ class CachedTask(Task):
                 f"The data has the skeleton {self.layout.name} and the validation {other.name}. "
                 "Name another validation set, or none with validation=null."
             )
-        sources = {False: recipe.data, True: recipe.validation}
-        self.caches = {
-            key: cache_of(source, close=self.close) for key, source in sources.items() if source
-        }
-        self.examples = len(self.caches[False])
+        self.data = {False: Sampler(recipe.data, length, close=self.close)}
+        """For training, and under True for validation."""
+        if recipe.validation:
+            self.data[True] = Sampler(recipe.validation, length, close=self.close)
+        elif recipe.init and recipe.data.path and (held := self.data[False].hold_out()):
+            self.data[True], self.validates = held, True
+        self.examples = len(self.data[False])
 
 
-class PoseTask(CachedTask):
+class PoseTask(DepthTask):
     network: HandNetwork
     close = True
 
-    def __init__(self, recipe: Recipe) -> None:
-        super().__init__(recipe, joints=len(skeleton_of(recipe.data).joints))
-        self.skeleton = self.layout.name
+    def __init__(self, recipe: Recipe, length: int = 1) -> None:
+        layout = skeleton_of(recipe.data)
+        # The colour network gives MediaPipe's joints, and no others.
+        others = (
+            {"keypoints": False} if layout != MEDIAPIPE and recipe.options.get("keypoints") else {}
+        )
+        super().__init__(recipe, length, joints=len(layout.joints), **others)
+        self.skeleton = layout.name
         self.preprocessing = {
             "crop_pixels": CROP_PIXELS,
             "crop_metres": CROP_METRES,
             "state_size": self.network.state_size,
         }
-        self.aims = {key: _aims(cache, self.layout) for key, cache in self.caches.items()}
-        """Where the finder would put each frame's cube: centres and headings."""
+
+    @cached_property
+    def locator(self) -> Locator:
+        return Locator("hand_locator")
+
+    def aim(self, frame: LabelledFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Where the finder would put the first hand's cube: its centre and heading."""
+        centre, up = frame.joints[0].mean(0), heading(frame.joints[0], self.layout)
+        if self.layout != MEDIAPIPE:
+            # It aims at the mean of MediaPipe's joints, which other labels do not give.
+            seen = self.locator.home_in(frame.depth, centre, up)
+            if seen.presence > 0 and np.linalg.norm(seen.centre - centre) < 0.06:
+                return seen.centre, seen.heading
+        return centre, up
 
 
-def _aims(cache: FrameCache, skeleton: Skeleton) -> tuple[np.ndarray, np.ndarray]:
-    joints = cache.joints[:, 0].astype(float)
-    centres, headings = joints.mean(1), heading(joints, skeleton)
-    if skeleton != MEDIAPIPE:
-        # The locator aims at the mean of MediaPipe's joints, which other labels do not give.
-        locate = load(open_weights("hand_locator"))
-        for index in tqdm(range(len(cache)), "locating", unit="frame", disable=None):
-            seen = home_in(locate, cache.depth(index), centres[index], headings[index])
-            if seen.presence > 0 and np.linalg.norm(seen.centre - centres[index]) < 0.06:
-                centres[index], headings[index] = seen.centre, seen.heading
-    return centres, headings
+def hard_negative(
+    rng: np.random.Generator, locator: Locator, depth: DepthImage, middle: np.ndarray
+) -> tuple[DepthImage, np.ndarray, np.ndarray]:
+    """A thing's image, perhaps cut, with the centre and heading at which it most resembles a hand.
+
+    Tracking shows the networks nothing else: they would learn that whatever is upright is a hand.
+    """
+    if rng.random() < 0.12:
+        depth = cut_off(rng, depth, rng.normal(middle, 0.035, (8, 3)))
+    elif rng.random() < 0.25:
+        depth = truncated(rng, depth, rng.normal(middle, 0.05, (8, 3)))[0]
+    looks = [locator.look(depth, rng.normal(middle, 0.025), rng.normal(size=3)) for _ in range(3)]
+    best = max(looks, key=lambda seen: seen.presence)
+    best = locator.look(depth, best.centre, best.heading)
+    offset = best.centre - middle
+    return depth, middle + offset * min(0.06 / (np.linalg.norm(offset) + 1e-9), 1), best.heading
+
+
+def truncated(
+    rng: np.random.Generator, depth: DepthImage, joints: np.ndarray
+) -> tuple[DepthImage, float]:
+    """The image with an edge through the hand, and the share of joints that are left in it."""
+    pixels, axis = depth.camera.project(joints), rng.integers(2)
+    corners, end = np.array([(0.0, 0.0), depth.pixels.shape[::-1]]), rng.integers(2)
+    least, most = pixels[:, axis].min(), pixels[:, axis].max()
+    corners[end, axis] = least + abs(end - rng.uniform(0, 1) ** 1.6) * (most - least)
+    part = depth.part(*corners)
+    inside = (pixels[:, axis] < corners[end, axis]) == end
+    return part, 1.0 if part is depth else float(inside.mean())
+
+
+def hidden(rng: np.random.Generator, depth: DepthImage, joints: np.ndarray) -> DepthImage:
+    """The image with a board before the whole hand."""
+    pixels, nearest = depth.camera.project(joints), joints[:, 2].min()
+    margins = (0.005 + rng.exponential(0.04, (2, 2))) * depth.camera.fx / nearest
+    (left, top), (right, bottom) = np.maximum(
+        [pixels.min(0) - margins[0], pixels.max(0) + margins[1]], 0
+    ).astype(int)
+    covered, level = depth.pixels.copy(), nearest - 0.012 - rng.exponential(0.09)
+    covered[top:bottom, left:right] = max(level, 0) / depth.unit * (rng.random() < 0.85)
+    return DepthImage(covered, depth.unit, depth.camera)
 
 
 def cut_off(rng: np.random.Generator, depth: DepthImage, joints: np.ndarray) -> DepthImage:

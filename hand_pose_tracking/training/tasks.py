@@ -9,6 +9,8 @@ from hand_pose_tracking.training.task import Task
 TASKS = {
     "hand_detector": "finding.DetectorTask",
     "hand_locator": "finding.LocatorTask",
+    "hand_color_detector": "colour_detector.ColourDetectorTask",
+    "hand_keypoints": "colour_keypoints.KeypointsTask",
     "dense_cnn": "hand_stills.StillsTask",
     "paper_cnn": "hand_stills.StillsTask",
     "dense_rnn": "hand_clips.ClipsTask",

@@ -43,7 +43,7 @@ def balance(trunk: Trunk) -> None:
 def _ranges(trunk: Trunk) -> dict[str, np.ndarray]:
     """The largest value in each channel of each tensor. What a ReLU cuts off does not count."""
     names = [node.output[0] for node in trunk.nodes]
-    rectified = {node.input[0] for node in trunk.nodes if node.op_type == "Relu"}
+    rectified = {node.input[0] for node in trunk.nodes if node.op_type in ("Relu", "Clip")}
     ranges: dict[str, np.ndarray] = {}
     for values in trunk.values(names):
         for name in names:
@@ -64,7 +64,7 @@ def _tied_channels(trunk: Trunk, widths: dict[str, int]) -> DisjointSet:
         made = channels.get(node.output[0], [])
         if node.op_type == "Concat":
             read = [[channel for each in read for channel in each]]
-        if not made or node.op_type == "Reshape":
+        if not made or node.op_type in ("Reshape", "Clip"):
             read, made = [*read, made], [FIXED] * max(widths.values())
         for each in read:
             for pair in zip(each, made, strict=False):

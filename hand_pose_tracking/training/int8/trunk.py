@@ -8,7 +8,7 @@ from onnx import numpy_helper
 from onnxruntime import InferenceSession, SessionOptions
 
 LAYERS = ("Conv", "Gemm")
-OPERATIONS = (*LAYERS, "Add", "Relu", "Resize", "Concat", "Reshape")
+OPERATIONS = (*LAYERS, "Add", "Relu", "Clip", "MaxPool", "Resize", "Concat", "Reshape")
 Arrays = dict[str, np.ndarray]
 
 
