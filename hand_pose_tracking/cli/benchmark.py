@@ -38,6 +38,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--peer", metavar="PYTHON", help="an interpreter that has mediapipe==0.10.14"
     )
+    parser.add_argument(
+        "--clip",
+        type=Path,
+        metavar="FOLDER",
+        help="time hands on this clip of `evaluate at_work` instead, with and without colour",
+    )
     parser.add_argument("--frames", type=count, default=150, help="of each rendered scene")
     parser.add_argument("--rate", type=positive, default=30.0, help="the camera's, in Hz")
     add_device(parser)
@@ -45,8 +51,33 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from hand_pose_tracking.evaluation import benchmark
     from hand_pose_tracking.evaluation.report import Report
+
+    machine = {"device": pick_device(options.device), "threads": options.threads}
+    tables = (_on_clip if options.clip else _on_scenes)(options, machine)
+    report = Report(f"Speed on {machine['device']}, {options.threads} thread", tables)
+    for name, rows in tables.items():
+        report.table(name, rows, main=True)
+    publish(report, options.output)
+
+
+def _on_clip(options: Namespace, machine: dict[str, Any]) -> dict[str, Any]:
+    from hand_pose_tracking.evaluation import benchmark
+    from hand_pose_tracking.evaluation.at_work import Clip
+
+    clip, rows = Clip(options.clip), {}
+    for model, colour in product(options.model or MODELS[:1], (True, False)):
+        name = f"{model} {'with colour' if colour else 'from depth'}"
+        rows[name] = benchmark.time_clip(clip, model, machine, colour=colour)
+    if options.peer:
+        rows |= benchmark.time_peer(
+            options.peer, [options.clip / "color" / "%04d.jpg"] * benchmark.REPEATS
+        )
+    return {"api": rows}
+
+
+def _on_scenes(options: Namespace, machine: dict[str, Any]) -> dict[str, Any]:
+    from hand_pose_tracking.evaluation import benchmark
     from hand_pose_tracking.recordings.rendered import frame_of
     from hand_pose_tracking.synthetic.staged import filmed, staged_scene
 
@@ -60,7 +91,6 @@ def run(options: Namespace) -> None:
         raise InputError("Body models and MediaPipe need colour: give --videos of a person.")
     peer = options.peer or (options.videos and find_spec("mediapipe") and sys.executable)
     interfaces = options.via or INTERFACES[: 3 if find_spec("hand_pose_tracking.msg") else 2]
-    machine = {"device": pick_device(options.device), "threads": options.threads}
     tables: dict[str, Any] = {interface: {} for interface in interfaces}
     if peer:
         tables["peer"] = benchmark.time_peer(peer, options.videos)
@@ -81,10 +111,7 @@ def run(options: Namespace) -> None:
             continue
         for model, interface in product(models, interfaces):
             tables[interface][f"{model} {name}"] = timers[interface](frames, model, machine)
-    report = Report(f"Speed on {machine['device']}, {options.threads} thread", tables)
-    for name, rows in tables.items():
-        report.table(name, rows, main=True)
-    publish(report, options.output)
+    return tables
 
 
 def _time_topics(frames: list["Frame"], model: str, machine: dict[str, Any]) -> dict[str, float]:
@@ -94,5 +121,5 @@ def _time_topics(frames: list["Frame"], model: str, machine: dict[str, Any]) -> 
         ("hands", "hands", "model") if frames[0].depth else ("body", "bodies", "body_model")
     )
     settings: dict[str, Any] = machine | {key: model}
-    with pipeline(frames[0], mode, **settings) as nodes:
+    with pipeline(frames[0], mode, use_sim_time=False, **settings) as nodes:
         return summary(nodes.play(frames)[topic]) | dict(sorted(nodes.work.items()))

@@ -14,15 +14,15 @@ if TYPE_CHECKING:
     from hand_pose_tracking.evaluation.hand_scores import HandScores
     from hand_pose_tracking.evaluation.report import Report
 
-CHECKS = ("fingerspelling", "real_hands", "steadiness", "confidence")
+CHECKS = ("fingerspelling", "real_hands", "at_work", "steadiness", "confidence")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_data(
         parser,
         "hands: nyu, icvl, msra, bag, rendered_motion, rendered_clips, "
-        "fingerspelling, real_hands, steadiness, confidence; "
-        "bodies: flic, jhmdb, lsp, coco, nobody",
+        "fingerspelling, real_hands, at_work, steadiness, confidence; "
+        "bodies: flic, jhmdb, lsp, coco, nobody, real_bodies",
     )
     subject = parser.add_mutually_exclusive_group()
     subject.add_argument("--model", help="a name or a path (default: dense_rnn or modeep_fast)")
@@ -48,15 +48,14 @@ def run(options: Namespace) -> None:
     from hand_pose_tracking.evaluation.report import hand_report
 
     source = source_of(options)
-    if source.name not in (names := (*sources.NAMES, *bodies.READERS, *CHECKS)):
+    of_bodies = [name for name in (*bodies.READERS, "real_bodies") if name != "taught"]
+    if source.name not in (names := (*sources.NAMES, *of_bodies, *CHECKS)):
         raise unknown("data set", source.name, names)
     if options.via != "api" and (options.predictions or source.name not in sources.NAMES):
         raise InputError("--via is for a model on labelled hand data.")
-    options.model = options.model or (
-        "modeep_fast" if source.name in bodies.READERS else "dense_rnn"
-    )
+    options.model = options.model or ("modeep_fast" if source.name in of_bodies else "dense_rnn")
     title = f"{Path(options.predictions or options.model).name} on {source.name}"
-    if source.name in bodies.READERS:
+    if source.name in of_bodies:
         report = _bodies(options, source, title)
     elif source.name in CHECKS:
         report = _checks(options, source, title)
@@ -114,6 +113,7 @@ def _hands(options: Namespace, source: "Source") -> "HandScores":
 
 
 def _checks(options: Namespace, source: "Source", title: str) -> "Report":
+    from hand_pose_tracking.evaluation.at_work import at_work_checks
     from hand_pose_tracking.evaluation.confidence import confidence_check
     from hand_pose_tracking.evaluation.real_hands import finger_score, real_checks
     from hand_pose_tracking.evaluation.report import checks_report
@@ -124,6 +124,7 @@ def _checks(options: Namespace, source: "Source", title: str) -> "Report":
     tracker = HandTracker(options.model, device=options.device, threads=options.threads)
     checks = {
         "real_hands": lambda: real_checks(tracker, source.folder),
+        "at_work": lambda: at_work_checks(tracker, source.folder),
         "fingerspelling": lambda: {"finger_score": finger_score(tracker, source.folder)},
         "steadiness": lambda: {"steadiness": steadiness(tracker)},
         "confidence": lambda: {"confidence": confidence_check(tracker)},
@@ -134,10 +135,12 @@ def _checks(options: Namespace, source: "Source", title: str) -> "Report":
 def _bodies(options: Namespace, source: "Source", title: str) -> "Report":
     from hand_pose_tracking.datasets.bodies import flic_labels, people_of
     from hand_pose_tracking.evaluation.body_scores import (
+        coco_score,
         false_alarms,
         score_bodies,
         score_flic_file,
     )
+    from hand_pose_tracking.evaluation.real_bodies import real_body_checks
     from hand_pose_tracking.evaluation.report import body_report, checks_report
 
     if options.predictions:
@@ -147,7 +150,11 @@ def _bodies(options: Namespace, source: "Source", title: str) -> "Report":
             title, score_flic_file(options.predictions, flic_labels(source.folder, source.split)[1])
         )
     tracker = BodyTracker(options.model, device=options.device, threads=options.threads)
+    if source.name == "real_bodies":
+        return checks_report(title, real_body_checks(tracker, source.folder))
     images = progress(people_of(source, tracker.meter.settings.offset))
+    if source.name == "coco":
+        return body_report(title, coco_score(images, tracker))
     if source.name == "nobody":
         return checks_report(title, {"nobody": false_alarms(images, tracker)})
     return body_report(

@@ -32,7 +32,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser,
         "stages and occlusion: hand data in sequence, such as rendered_motion; motion: jhmdb",
     )
-    parser.add_argument("--model", action="append", help="hand models in place of the shipped ones")
+    parser.add_argument(
+        "--model",
+        action="append",
+        help="hand models in place of the shipped ones; for motion, a body model to run without it",
+    )
     parser.add_argument("--steps", type=count, help="of each training run of `motion`")
 
 
@@ -54,14 +58,16 @@ def _hands(options: Namespace) -> "Report":
 def _motion(options: Namespace) -> "Report":
     """Runs that are finished are not trained again, so the experiment can be taken up again."""
     from hand_pose_tracking.datasets.bodies import people_of
-    from hand_pose_tracking.evaluation.body_scores import score_bodies
+    from hand_pose_tracking.evaluation.body_scores import motion_ablation, score_bodies
     from hand_pose_tracking.evaluation.report import Report
     from hand_pose_tracking.training.loop import train
     from hand_pose_tracking.training.recipe import read_recipe
 
     source = source_of(options)
     results: dict[str, Any] = {}
-    for number, (name, changes) in enumerate(MOTION_VARIANTS.items()):
+    if options.model:
+        results = motion_ablation(source, BodyTracker(options.model[-1]))
+    for number, (name, changes) in enumerate(() if results else MOTION_VARIANTS.items()):
         recipe = read_recipe("modeep_motion", changes)
         recipe = replace(
             recipe, data=replace(source, split="train"), steps=options.steps or recipe.steps
@@ -76,7 +82,7 @@ def _motion(options: Namespace) -> "Report":
         main=True,
     )
     lines = {name: run["curves"]["wrist"] for name, run in results.items()}
-    thresholds = results["colour alone"]["curves"]["thresholds"]
+    thresholds = next(iter(results.values()))["curves"]["thresholds"]
     report.curves(
         "motion", thresholds, lines, ("distance over torso diagonal", "wrists correct (%)")
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "recipe", metavar="RECIPE", help="a YAML file, or the name of one in config/recipes"
+        "recipe", metavar="RECIPE", help="a YAML file, a name in config/recipes, or a checkpoint"
     )
     parser.add_argument(
         "changes", nargs="*", metavar="KEY=VALUE", help="such as minutes=30 or data.path=DIR"
@@ -19,5 +19,8 @@ def run(options: Namespace) -> None:
     from hand_pose_tracking.training.loop import train
     from hand_pose_tracking.training.recipe import read_recipe
 
-    folder = options.output or Path("runs", Path(options.recipe).stem)
+    path = Path(options.recipe)
+    folder = options.output or (
+        path.parent if path.suffix == ".safetensors" else Path("runs", path.stem)
+    )
     print(f"Wrote {train(read_recipe(options.recipe, options.changes), folder, options.device)}.")

@@ -16,6 +16,7 @@ import numpy as np
 from hand_pose_tracking.body.tracker import BodyTracker
 from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.core.frame import NANOSECONDS, Frame
+from hand_pose_tracking.evaluation.at_work import Clip
 from hand_pose_tracking.hands.tracker import HandTracker
 from hand_pose_tracking.recordings.bag_output import write_frames
 from hand_pose_tracking.recordings.opening import Input
@@ -25,6 +26,7 @@ SIZES = ((424, 240), (640, 480), (1280, 720))
 MOST_VIDEO_FRAMES = 700
 """They are held in memory: 2 GB at the largest size."""
 CLIPS_APART = 3600
+REPEATS = 5
 Row = dict[str, float]
 
 
@@ -55,6 +57,17 @@ def time_api(frames: list[Frame], model: str, machine: dict[str, Any]) -> Row:
     found = [len(tracker.update(*image, f.stamp)) for image, f in zip(images, frames, strict=True)]
     means = {"first_stage_ms": first, "second_stage_ms": second, "found": found}
     return statistics(totals) | {name: float(np.mean(values)) for name, values in means.items()}
+
+
+def time_clip(clip: Clip, model: str, machine: dict[str, Any], *, colour: bool) -> Row:
+    """Each repeat starts with no hand known, so that finding it counts."""
+    tracker: Any = HandTracker(model, **machine)
+    tracker.finder.load_colour()
+    times: list[float] = []
+    tracker.update = _timed(tracker.update, times)
+    for _ in range(REPEATS):
+        clip.tracked(tracker, clip.colours(colour=colour))
+    return statistics(times)
 
 
 def filmed_person(videos: list[Path], size: tuple[int, int], rate: float) -> list[Frame]:

@@ -13,7 +13,7 @@ from hand_pose_tracking.evaluation.hand_scores import HandScores, conversion
 from hand_pose_tracking.evaluation.report import Report
 from hand_pose_tracking.hands.crop import MIRRORED
 from hand_pose_tracking.hands.detect.finder import HandFinder
-from hand_pose_tracking.hands.track import HandEstimator
+from hand_pose_tracking.hands.track import MEMORY_SECONDS, HandEstimator
 from hand_pose_tracking.inference.weights import open_weights
 
 OCCLUDED_SHARE = 0.25
@@ -37,11 +37,16 @@ def occluded(rng: np.random.Generator, depth: DepthImage, centre: np.ndarray) ->
 def occlusion(
     frames: Iterable[LabelledFrame], skeleton: Skeleton, models: Iterable[str] = MODELS
 ) -> Report:
-    """All models get the same crops. The last runs twice: as it is, and without its state."""
-    rng, finder = np.random.default_rng(0), HandFinder()
-    estimators = {model: HandEstimator(model) for model in models}
+    """All models get the same crops, and predict through gaps as in the paper.
+
+    The last runs twice: as it is, and without its state.
+    """
+    rng, finder = np.random.default_rng(0), HandFinder(predict_seconds=MEMORY_SECONDS)
+    estimators = {model: HandEstimator(model, predict_seconds=MEMORY_SECONDS) for model in models}
     last = list(estimators)[-1]
-    estimators[f"{last}, state cleared"] = forgetful = HandEstimator(last)
+    estimators[f"{last}, state cleared"] = forgetful = HandEstimator(
+        last, predict_seconds=MEMORY_SECONDS
+    )
     forgetful.recurrent = False
     scores = {name: HandScores(skeleton) for name in estimators}
     hidden: list[bool] = []
@@ -99,15 +104,15 @@ def cascade_stages(
     network = network_of(open_weights(model))
     if not isinstance(network, CascadeRnn):
         raise InputError(f"{model} is no cascade. Use cascade_rnn, or weights trained as it is.")
-    finder, estimator = HandFinder(max_hands=1), HandEstimator(model)
+    finder, estimator = HandFinder(model, max_hands=1), HandEstimator(model)
     calls: list[tuple[np.ndarray, ...]] = []
-    run = estimator.network
+    run = estimator.network.run
 
     def recorded(*inputs: np.ndarray) -> list[np.ndarray]:
         calls.append(inputs)
         return run(*inputs)
 
-    estimator.network = recorded
+    estimator.network.run = recorded
     scores = [HandScores(skeleton) for _ in range(network.stages + 1)]
     tracked = []
     for frame in frames:

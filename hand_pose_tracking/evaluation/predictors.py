@@ -35,6 +35,9 @@ def from_jsonl(path: Path, skeleton: Skeleton) -> Predictor:
             [np.reshape(hand["joints"], (len(skeleton.joints), 3)) for hand in line["hands"]]
             for line in lines
         ]
+        with_hands = stamps[[bool(each) for each in hands]]
+    if len(set(with_hands)) < len(with_hands):
+        raise InputError(f"{path} has several lines of hands with one stamp. Track it again.")
 
     def predict(frame: LabelledFrame) -> list[np.ndarray]:
         return [

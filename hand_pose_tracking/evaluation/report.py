@@ -115,9 +115,7 @@ def hand_report(title: str, scores: HandScores) -> Report:
     figures = scores.summary()
     report, success = Report(title, figures), figures["success"]
     keys = ("frames", "hands", "missed", "extra", "mean_mm", "max_mm", "worst_mm")
-    report.table(
-        "Joint error", {figures["skeleton"]: {key: figures[key] for key in keys}}, main=True
-    )
+    report.table("Joint error", {title: {key: figures[key] for key in keys}}, main=True)
     lines = {"mean over joints": success["mean"], "worst joint": success["max"]}
     report.curves("success", success["thresholds_mm"], lines, ("error within (mm)", "hands (%)"))
     for kind in ("fingers", "joints"):
