@@ -121,7 +121,8 @@ class HandEstimator:
                 shown.append(track)
             elif track in self._known and track.unseen <= self.predict_seconds:
                 shown.append(track)
-        hands = [self._hand(track, stamp, interval) for track in shown]
+        # A predicted hand has given up its id if it was found again.
+        hands = [self._hand(track, stamp, interval) for track in shown if track.id is not None]
         return sorted(hands, key=lambda hand: -hand.confidence)
 
     def _first_sight(self, crop: HandCrop) -> _Track:

@@ -129,7 +129,7 @@ def test_with_colour_far_hands_are_found(tracker, distance, least):
 
 @pytest.mark.parametrize(("distance", "colour"), [(1.75, False), (2.8, True)])
 def test_a_hand_that_is_too_far_is_named_and_not_reported(tracker, distance, colour):
-    _, depth, camera, rgb = filmed_from(distance, 5)
+    _, depth, camera, rgb = filmed_from(distance, 6)
     for n in range(30):
         assert tracker.update(depth, camera, n / 30, color=rgb if colour else None) == []
     assert "too far away" in tracker.finder.too_far
