@@ -21,7 +21,6 @@ RUN := $(ACTIVATE) && source install/local_setup.bash && export PYTHONPATH="$(CU
 .PHONY: demo test lint shell clean
 
 demo: install/.built
-	rm -f demo.mp4
 	$(RUN) python -m hand_pose_tracking.cli.nodes_demo demo.mp4
 
 test: lint install/.built
