@@ -1,7 +1,6 @@
 """Both stages behind one call."""
 
 from collections.abc import Sequence
-from numbers import Real
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from hand_pose_tracking.body.track import MIN_CONFIDENCE, BodyEstimator
 from hand_pose_tracking.body.view import turn_of
 from hand_pose_tracking.core.camera import Camera
 from hand_pose_tracking.core.colour import ColourImage
-from hand_pose_tracking.core.errors import InputError, require_count
+from hand_pose_tracking.core.errors import InputError, require_count, require_probability
 from hand_pose_tracking.core.images import DepthImage, checked_colour
 from hand_pose_tracking.inference.runner import pick_device
 
@@ -32,8 +31,7 @@ class BodyTracker:
         rotation: int = 0,
     ) -> None:
         """`rotation`: degrees clockwise by which the image must be turned to stand people up."""
-        if not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
-            raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence!r}.")
+        require_probability(min_confidence=min_confidence)
         require_count(threads=threads, max_bodies=max_bodies)
         self.device = pick_device(device)
         self.estimator: BodyEstimator = BodyEstimator(

@@ -37,3 +37,9 @@ def require_count(**values: object) -> None:
     for name, value in values.items():
         if not isinstance(value, int) or value < 1:
             raise InputError(f"{name} must be a whole number from 1, not {value!r}.")
+
+
+def require_probability(**values: object) -> None:
+    for name, value in values.items():
+        if not isinstance(value, int | float) or not 0 <= value <= 1:
+            raise InputError(f"{name} must be from 0 to 1, not {value!r}.")

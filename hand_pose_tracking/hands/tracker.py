@@ -6,7 +6,7 @@ import numpy as np
 
 from hand_pose_tracking.core.camera import Camera
 from hand_pose_tracking.core.colour import ColourImage
-from hand_pose_tracking.core.errors import InputError, require_count
+from hand_pose_tracking.core.errors import require_count, require_probability
 from hand_pose_tracking.core.images import DepthImage
 from hand_pose_tracking.hands.detect.finder import MIN_PRESENCE, HandFinder
 from hand_pose_tracking.hands.hand import Hand
@@ -33,9 +33,7 @@ class HandTracker:
         predict_seconds: float = 0.0,
     ) -> None:
         require_count(threads=threads, max_hands=max_hands)
-        for name, value in {"min_confidence": min_confidence, "min_presence": min_presence}.items():
-            if not isinstance(value, int | float) or not 0 <= value <= 1:
-                raise InputError(f"{name} must be a number from 0 to 1, not {value!r}.")
+        require_probability(min_confidence=min_confidence, min_presence=min_presence)
         self.device = pick_device(device)
         self.estimator = HandEstimator(
             model,

@@ -67,7 +67,7 @@ def test_a_device_that_is_not_there_is_an_error(device, words):
 
 
 def test_the_shipped_models_fit_their_budget():
-    assert sum(path.stat().st_size for path in shipped("models").iterdir()) < 50e6
+    assert sum(path.stat().st_size for path in shipped("models").iterdir()) < 40e6
 
 
 def test_tracking_on_a_cpu_imports_neither_torch_nor_ros():
