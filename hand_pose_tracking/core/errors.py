@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from numbers import Real
 from pathlib import Path
 
 
@@ -41,5 +42,5 @@ def require_count(**values: object) -> None:
 
 def require_probability(**values: object) -> None:
     for name, value in values.items():
-        if not isinstance(value, int | float) or not 0 <= value <= 1:
+        if not isinstance(value, Real) or not 0 <= float(value) <= 1:
             raise InputError(f"{name} must be from 0 to 1, not {value!r}.")
