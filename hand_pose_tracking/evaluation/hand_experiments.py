@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from hand_pose_tracking.evaluation.report import Report
 from hand_pose_tracking.hands.crop import MIRRORED
 from hand_pose_tracking.hands.detect.finder import HandFinder
 from hand_pose_tracking.hands.track import MEMORY_SECONDS, HandEstimator
+from hand_pose_tracking.hands.tracker import HandTracker
 from hand_pose_tracking.inference.weights import open_weights
 
 OCCLUDED_SHARE = 0.25
@@ -37,26 +39,25 @@ def occluded(rng: np.random.Generator, depth: DepthImage, centre: np.ndarray) ->
 def occlusion(
     frames: Iterable[LabelledFrame], skeleton: Skeleton, models: Iterable[str] = MODELS
 ) -> Report:
-    """All models get the same crops, and predict through gaps as in the paper.
+    """All models get the same frames, and predict through gaps as in the paper.
 
-    The last runs twice: as it is, and without its state.
+    Each has its own first stage, which tells the side for those that cannot. The last model runs
+    twice: as it is, and without its state.
     """
-    rng, finder = np.random.default_rng(0), HandFinder(predict_seconds=MEMORY_SECONDS)
-    estimators = {model: HandEstimator(model, predict_seconds=MEMORY_SECONDS) for model in models}
-    last = list(estimators)[-1]
-    estimators[f"{last}, state cleared"] = forgetful = HandEstimator(
-        last, predict_seconds=MEMORY_SECONDS
-    )
-    forgetful.recurrent = False
-    scores = {name: HandScores(skeleton) for name in estimators}
+    rng = np.random.default_rng(0)
+    tracker_of = partial(HandTracker, device="cpu", predict_seconds=MEMORY_SECONDS)
+    trackers = {model: tracker_of(model) for model in models}
+    last = list(trackers)[-1]
+    trackers[f"{last}, state cleared"] = forgetful = tracker_of(last)
+    forgetful.estimator.recurrent = False
+    scores = {name: HandScores(skeleton) for name in trackers}
     hidden: list[bool] = []
     for frame in frames:
         hide = rng.random() < OCCLUDED_SHARE and len(frame.joints) > 0
         hidden += [hide] * len(frame.joints)
         depth = occluded(rng, frame.depth, frame.joints[0].mean(0)) if hide else frame.depth
-        crops = finder.update(depth, frame.stream_stamp)
-        for name, estimator in estimators.items():
-            hands = estimator.update(crops, frame.stream_stamp)
+        for name, tracker in trackers.items():
+            hands = tracker.update(depth.pixels, depth.camera, frame.stream_stamp, unit=depth.unit)
             scores[name].add(
                 frame.joints, [conversion(hand.skeleton, skeleton) @ hand.joints for hand in hands]
             )

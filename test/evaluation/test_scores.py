@@ -7,6 +7,7 @@ from support import staged
 
 from hand_pose_tracking.cli.main import run
 from hand_pose_tracking.core.skeleton import MEDIAPIPE
+from hand_pose_tracking.datasets.rendered_motion import rendered_motion
 from hand_pose_tracking.evaluation.body_scores import facing, pck
 from hand_pose_tracking.evaluation.hand_experiments import cascade_stages, occlusion
 from hand_pose_tracking.evaluation.hand_scores import HandScores
@@ -119,3 +120,9 @@ def test_the_recurrent_state_helps_under_occlusion():
     assert (
         models["dense_rnn"]["occluded_mm"] < 0.8 * models["dense_rnn, state cleared"]["occluded_mm"]
     )
+
+
+def test_the_occlusion_experiment_reads_the_paper_s_models_as_the_right_side(data):
+    frames = rendered_motion(data / "hand_poses", 40)
+    models = occlusion(frames, MEDIAPIPE, ["detection_rnn", "dense_rnn"]).figures["models"]
+    assert models["detection_rnn"]["clear_mm"] < 20
