@@ -5,10 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hand_pose_tracking import BodyTracker
+from hand_pose_tracking import BodyTracker, InputError
 from hand_pose_tracking.cli.options import add_data, count, progress, publish, source_of
 
 if TYPE_CHECKING:
+    from hand_pose_tracking.datasets.source import Source
     from hand_pose_tracking.evaluation.report import Report
 
 # Changes to the recipe `modeep_motion`, which has flow magnitude at an offset of -3.
@@ -35,12 +36,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         action="append",
-        help="hand models in place of the shipped ones; for motion, a body model to run without it",
+        help="in place of the shipped ones, several for occlusion; motion then trains nothing",
     )
     parser.add_argument("--steps", type=count, help="of each training run of `motion`")
 
 
 def run(options: Namespace) -> None:
+    if options.name != "occlusion" and len(options.model or ()) > 1:
+        raise InputError(f"--model is given twice, and {options.name} takes one. Give it once.")
     publish(_motion(options) if options.name == "motion" else _hands(options), options.output)
 
 
@@ -51,30 +54,19 @@ def _hands(options: Namespace) -> "Report":
     source = source_of(options)
     skeleton, frames = skeleton_of(source), progress(frames_of(source), source.frames)
     if options.name == "stages":
-        return cascade_stages(frames, skeleton, *(options.model or [])[-1:])
+        return cascade_stages(frames, skeleton, *options.model or ())
     return occlusion(frames, skeleton, options.model or MODELS)
 
 
 def _motion(options: Namespace) -> "Report":
-    """Runs that are finished are not trained again, so the experiment can be taken up again."""
-    from hand_pose_tracking.datasets.bodies import people_of
-    from hand_pose_tracking.evaluation.body_scores import motion_ablation, score_bodies
+    from hand_pose_tracking.evaluation.body_scores import motion_ablation
     from hand_pose_tracking.evaluation.report import Report
-    from hand_pose_tracking.training.loop import train
-    from hand_pose_tracking.training.recipe import read_recipe
 
     source = source_of(options)
-    results: dict[str, Any] = {}
     if options.model:
-        results = motion_ablation(source, BodyTracker(options.model[-1]))
-    for number, (name, changes) in enumerate(() if results else MOTION_VARIANTS.items()):
-        recipe = read_recipe("modeep_motion", changes)
-        recipe = replace(
-            recipe, data=replace(source, split="train"), steps=options.steps or recipe.steps
-        )
-        tracker = BodyTracker(train(recipe, Path(options.output, f"run_{number}")))
-        images = progress(people_of(source, tracker.meter.settings.offset))
-        results[name] = score_bodies(images, tracker, torso_given=True, swap=False)
+        results = motion_ablation(source, BodyTracker(options.model[0]))
+    else:
+        results = _trained_variants(options, source)
     report = Report(f"Motion features on {source.name}", {"runs": results})
     report.table(
         "Correct within 0.2 (%)",
@@ -87,3 +79,22 @@ def _motion(options: Namespace) -> "Report":
         "motion", thresholds, lines, ("distance over torso diagonal", "wrists correct (%)")
     )
     return report
+
+
+def _trained_variants(options: Namespace, source: "Source") -> dict[str, Any]:
+    """Runs that are finished are not trained again, so the experiment can be taken up again."""
+    from hand_pose_tracking.datasets.bodies import people_of
+    from hand_pose_tracking.evaluation.body_scores import score_bodies
+    from hand_pose_tracking.training.loop import train
+    from hand_pose_tracking.training.recipe import read_recipe
+
+    results = {}
+    for number, (name, changes) in enumerate(MOTION_VARIANTS.items()):
+        recipe = read_recipe("modeep_motion", changes)
+        recipe = replace(
+            recipe, data=replace(source, split="train"), steps=options.steps or recipe.steps
+        )
+        tracker = BodyTracker(train(recipe, Path(options.output, f"run_{number}")))
+        images = progress(people_of(source, tracker.meter.settings.offset))
+        results[name] = score_bodies(images, tracker, torso_given=True, swap=False)
+    return results

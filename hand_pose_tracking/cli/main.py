@@ -22,7 +22,7 @@ from hand_pose_tracking.cli import (
 from hand_pose_tracking.cli.options import Once
 
 COMMANDS = (track, replay, train, evaluate, experiment, benchmark, robots, demo)
-TRAINING_PACKAGES = ("torch", "onnx", "onnxscript", "tensorboard", "huggingface_hub")
+TRAINING_PACKAGES = ("torch", "onnx", "onnxscript", "tensorboard", "huggingface_hub", "tflite")
 
 
 def run(arguments: list[str]) -> int:

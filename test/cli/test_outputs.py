@@ -139,6 +139,8 @@ def test_earlier_results_are_replaced(outputs, tmp_path, name):
         ("track BAG -o a.csv --table a.csv", "same file"),
         ("track BAG -o a.csv --depth-unit 1 --depth-unit 2", "--depth-unit is given twice"),
         ("demo --model dense_rnn --model paper_cnn", "--model is given twice"),
+        ("experiment stages bag BAG --model a --model b", "--model is given twice"),
+        ("experiment motion jhmdb BAG --model a --model b", "--model is given twice"),
         ("demo --bag a.mcap -o a.csv", "Leave out -o"),
         ("evaluate bag BAG -o a -o b", "-o is given twice"),
         ("track BAG -o a.csv --detector nonesuch", "nonesuch"),

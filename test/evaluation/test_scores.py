@@ -1,8 +1,9 @@
 import json
+import sys
 
 import numpy as np
 import pytest
-from layouts import POSE, write_set
+from layouts import POSE, write_body_set, write_set
 from support import staged
 
 from hand_pose_tracking.cli.main import run
@@ -126,3 +127,12 @@ def test_the_occlusion_experiment_reads_the_paper_s_models_as_the_right_side(dat
     frames = rendered_motion(data / "hand_poses", 40)
     models = occlusion(frames, MEDIAPIPE, ["detection_rnn", "dense_rnn"]).figures["models"]
     assert models["detection_rnn"]["clear_mm"] < 20
+
+
+def test_a_model_s_motion_is_withheld_without_training_s_packages(tmp_path, monkeypatch):
+    write_body_set("jhmdb", tmp_path)
+    monkeypatch.setitem(sys.modules, "hand_pose_tracking.training.loop", None)
+    words = ["motion", "jhmdb", tmp_path, "--model", "modeep_fast", "-o", tmp_path / "report"]
+    assert run(["experiment", *map(str, words)]) == 0
+    runs = json.loads((tmp_path / "report/report.json").read_text())["runs"]
+    assert runs["withheld"]["people"] == runs["as trained"]["people"] == 2
