@@ -24,6 +24,8 @@ PARAMETERS = {
     "body_model": (str, "the body model, for mode:=both"),
     "detector": (str, "the weights that search the whole depth image"),
     "locator": (str, "the weights that centre a crop on a hand"),
+    "color_detector": (str, "the weights that search in colour"),
+    "keypoints": (str, "the weights that place a hand's joints in colour"),
     "device": (str, "auto, cpu, cuda or cuda:N"),
     "rotation": (int, "degrees clockwise that turn people upright: 0, 90, 180 or 270"),
     "use_color": (bool, "false tracks hands from depth alone"),

@@ -25,9 +25,15 @@ if TYPE_CHECKING:
     from hand_pose_tracking.recordings.recording import Recording
     from hand_pose_tracking.recordings.writers import Format
 
+FINDER_WEIGHTS = {
+    "detector": "that search a depth image for hands",
+    "locator": "that check and centre what is found",
+    "color_detector": "that search a colour image for hands",
+    "keypoints": "that place a hand's joints in colour",
+}
 # Each option's name, and that of the tracker's argument. The defaults are the trackers'.
 HAND_OPTIONS = {
-    name: name for name in ("max_hands", "min_confidence", "min_presence", "detector", "locator")
+    name: name for name in ("max_hands", "min_confidence", "min_presence", *FINDER_WEIGHTS)
 }
 BODY_OPTIONS = {
     "max_bodies": "max_bodies",
@@ -98,8 +104,8 @@ def add_hands(parser: ArgumentParser) -> None:
     hands.add_argument(
         "--min-presence", type=share, metavar="P", help="that a new hand needs to be taken up"
     )
-    hands.add_argument("--detector", metavar="WEIGHTS", help="that search a frame for hands")
-    hands.add_argument("--locator", metavar="WEIGHTS", help="that check and centre what is found")
+    for name, text in FINDER_WEIGHTS.items():
+        hands.add_argument(f"--{name.replace('_', '-')}", metavar="WEIGHTS", help=text)
 
 
 def run(options: Namespace) -> None:
@@ -209,6 +215,6 @@ def _record(tracker: type, given: dict[str, Any] | None) -> dict[str, object] | 
     if not given:
         return None
     arguments = {name: p.default for name, p in signature(tracker).parameters.items()} | given
-    for name in arguments.keys() & {"model", "detector", "locator"}:
+    for name in arguments.keys() & {"model", *FINDER_WEIGHTS}:
         arguments[f"{name}_sha256"] = open_weights(arguments[name]).digest()
     return arguments

@@ -103,6 +103,10 @@ COMMON = {
 PREPROCESS = COMMON | {
     "detector": Parameter(_HANDS["detector"], "The weights that search the whole depth image."),
     "locator": Parameter(_HANDS["locator"], "The weights that centre a crop on a hand."),
+    "color_detector": Parameter(_HANDS["color_detector"], "The weights that search in colour."),
+    "keypoints": Parameter(
+        _HANDS["keypoints"], "The weights that place a hand's joints in colour."
+    ),
     "max_hands": Parameter(_HANDS["max_hands"], "The most hands to follow.", (1, 16), live=True),
     "min_presence": Parameter(
         _HANDS["min_presence"],

@@ -37,9 +37,8 @@ FINER_UNIT = (
 class Crops:
     def __init__(self, node: StreamNode) -> None:
         self._node, self._use_colour = node, node.setting("use_color")
-        weights: dict[str, Any] = {
-            name: node.weights(name) for name in ("model", "detector", "locator")
-        }
+        names = ("model", "detector", "locator", "color_detector", "keypoints")
+        weights: dict[str, Any] = {name: node.weights(name) for name in names}
         self._finder = HandFinder(**weights, device=node.device, threads=node.setting("threads"))
         if self._use_colour:
             self._finder.load_colour()

@@ -77,7 +77,8 @@ def test_the_bag_has_palm_frames_joint_states_gestures_and_its_record(outputs):
     assert bag.first("/gestures").gestures[0].gesture == hand["gesture"]
     with (outputs / "out.mcap").open("rb") as file:
         made, calibration = (record.metadata for record in SeekingReader(file).iter_metadata())
-    assert json.loads(made["hands"])["model_sha256"] == open_weights("dense_rnn").digest()
+    for name, model in (("model", "dense_rnn"), ("keypoints", "hand_keypoints")):
+        assert json.loads(made["hands"])[f"{name}_sha256"] == open_weights(model).digest()
     assert json.loads(calibration["depth"])["fx"] == staged(20)[0].depth.camera.fx
 
 
@@ -145,6 +146,8 @@ def test_earlier_results_are_replaced(outputs, tmp_path, name):
         ("evaluate bag BAG -o a -o b", "-o is given twice"),
         ("track BAG -o a.csv --detector nonesuch", "nonesuch"),
         ("track BAG -o a.csv --locator nonesuch", "nonesuch"),
+        ("track BAG -o a.csv --color-detector nonesuch", "nonesuch"),
+        ("track BAG -o a.csv --keypoints nonesuch", "nonesuch"),
         ("track BAG", "Give a file to write"),
     ],
 )

@@ -155,6 +155,7 @@ def test_a_lifecycle_manager_can_run_the_nodes(start):
         ({"threads": "two"}, "threads"),
         ({"depth_topic": "my camera/depth"}, "depth_topic cannot be 'my camera/depth'"),
         ({"detector": "missing.safetensors"}, "missing.safetensors"),
+        ({"keypoints": "hand_locator"}, "hand_keypoints is needed"),
         ({"qos_overrides./hands.publisher.reliability": "relaible"}, "Did you mean 'reliable'"),
     ],
 )
