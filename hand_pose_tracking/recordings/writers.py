@@ -9,7 +9,6 @@ from mcap.reader import SeekingReader
 from hand_pose_tracking.cameras.topics import COMPRESSED, IMAGE
 from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.core.files import atomic
-from hand_pose_tracking.core.skeleton import Skeleton
 from hand_pose_tracking.recordings import matroska
 from hand_pose_tracking.recordings.bag_output import LIBRARY, result_bag
 from hand_pose_tracking.recordings.output import Run, Sink
@@ -71,7 +70,3 @@ def write_outputs(outputs: Mapping[Path, Format], results: Iterable[Result], run
         for number, result in enumerate(results):
             for write in sinks:
                 write(number, result)
-
-
-def write_results(path: Path, results: Iterable[Result], skeleton: Skeleton) -> None:
-    write_outputs({path: format_of(path)}, results, Run(skeleton))

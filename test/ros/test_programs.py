@@ -54,6 +54,15 @@ def test_replay_plays_a_bag_as_a_camera_and_the_example_prints_its_hands(
     assert all((depth_pixels(i) == recorded[nanoseconds_of(i)]).all() for i in images)
 
 
+def test_the_demo_refuses_at_once_to_replace_another_video(tmp_path):
+    (video := tmp_path / "demo.mp4").write_bytes(content := bytes(4) + b"ftypisom")
+    command = [sys.executable, "-m", "hand_pose_tracking.cli.nodes_demo", video]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    (line,) = ended.stderr.splitlines()
+    assert ended.returncode and "may hold a camera's recording" in line
+    assert video.read_bytes() == content
+
+
 def test_the_docs_show_the_tested_example():
     assert (ROOT / "examples/print_pinches.py").read_text() in (ROOT / "docs/nodes.md").read_text()
 
