@@ -4,5 +4,5 @@ float32 confidence
 # Column and row as x and y, in the order of the array's joint_names.
 geometry_msgs/Point[] pixels
 float32[] joint_confidence
-# Metres. Empty without aligned depth.
+# Metres. Empty where there is no depth for the body.
 geometry_msgs/Point[] joints

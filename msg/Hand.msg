@@ -1,4 +1,4 @@
-# Lasts as long as the hand is followed.
+# Lasts while the hand is followed, and through half a second out of sight.
 uint32 id
 # "left" or "right"
 string side

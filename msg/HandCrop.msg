@@ -1,3 +1,4 @@
+# Lasts until the first frame without this hand. It is not the id on `hands`.
 uint32 id
 # Crops of this hand before this one.
 uint32 age
@@ -9,5 +10,6 @@ float64 right
 float64[3] centre
 float64[9] rotation
 float64 edge
-# 128 rows of 128 depths, from -1 at the cube's front to 1 at its rear and where there is none.
+# A square of depths, row by row, of the model's size: 128 a side for the shipped ones.
+# From -1 at the cube's front to 1 at its rear and where there is none.
 float32[] pixels

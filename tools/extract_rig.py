@@ -4,7 +4,8 @@ import anny
 import numpy as np
 
 from hand_pose_tracking.core.geometry import axes_along, unit
-from hand_pose_tracking.synthetic.rig import DIGITS, RIG_FILE, strongest_bones
+from hand_pose_tracking.kinematics.hand import DIGITS
+from hand_pose_tracking.synthetic.rig import RIG_FILE, strongest_bones
 
 SHAPES = 32
 HAND_LENGTH = 0.183

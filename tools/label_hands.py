@@ -1,6 +1,6 @@
 """Makes the `hand_photos` data set: pictures whose hands MediaPipe Hands has labelled.
 
-    PYTHON_WITH_MEDIAPIPE tools/label_hands.py OUTPUT FOLDER...
+    MEDIAPIPE_PYTHON tools/label_hands.py OUTPUT FOLDER...
 
 Every hand gets a close-up, and every few pictures are also kept whole. Panoramas (.hdr) become
 backgrounds. All are small, so that the set is about 40 MB.

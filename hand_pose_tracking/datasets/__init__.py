@@ -1,1 +1,1 @@
-"""Labelled depth frames."""
+"""Labelled data sets of hands and bodies."""

@@ -1,4 +1,7 @@
-"""Readers of FLIC, J-HMDB, LSP-extended and COCO keypoints. Pixels count from 0."""
+"""Readers of the body data sets: published ones, a teacher's labels, and pictures of nobody.
+
+Pixels count from 0.
+"""
 
 import json
 import logging

@@ -143,7 +143,7 @@ def _msra_depth(path: Path) -> np.ndarray:
 
 
 def _plausible(joints: np.ndarray, path: Path) -> np.ndarray:
-    """The median is judged: the published sets themselves hold some wild labels."""
+    """Only the median is checked: the published sets themselves hold some wild labels."""
     finite = np.isfinite(joints).all((1, 2))
     if not finite.all():
         raise InputError(f"{path}: frame {finite.argmin() + 1} has a label that is not a number.")

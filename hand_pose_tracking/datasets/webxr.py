@@ -7,7 +7,8 @@ import numpy as np
 
 from hand_pose_tracking.core.errors import reading
 from hand_pose_tracking.core.geometry import axes_along
-from hand_pose_tracking.synthetic.rig import DIGITS, HandRig, Mesh
+from hand_pose_tracking.kinematics.hand import DIGITS
+from hand_pose_tracking.synthetic.rig import HandRig, Mesh
 
 COMPONENTS = {5121: "u1", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}

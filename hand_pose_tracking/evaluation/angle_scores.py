@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_pose_tracking.evaluation.real_hands import KINECT1, KINECT2, frames_in, pasted
+from hand_pose_tracking.evaluation.real_hands import is_raised, kinect2_hands, spelling_hands
 from hand_pose_tracking.hands.hand import Hand
 from hand_pose_tracking.hands.tracker import HandTracker
 from hand_pose_tracking.inference.weights import shipped
@@ -32,11 +32,9 @@ LANDMARK_LINKS = (
 
 
 def raised_hand(tracker: HandTracker, folder: Path) -> list[tuple[float, Hand]]:
-    """Stamps and hands of `kinect2` from its 11th frame. Nothing else is within a metre."""
-    tracker.reset()
-    frames = enumerate(frames_in(folder))
-    stream = [(n / 30, tracker.update(pixels, KINECT2, n / 30)) for n, pixels in frames][10:]
-    return [(stamp, hand) for stamp, hands in stream for hand in hands if hand.position[2] < 1]
+    """The raised hand of `kinect2`, with its stamps."""
+    stream = kinect2_hands(tracker, folder)
+    return [(stamp, hand) for stamp, hands in stream for hand in hands if is_raised(hand)]
 
 
 def joints_from_angles(hands: Sequence[Hand]) -> np.ndarray:
@@ -73,12 +71,8 @@ def angle_errors(tracker: HandTracker, scenes: int = 12, frames: int = 30) -> di
 
 def sign_scores(tracker: HandTracker, folder: Path) -> dict[str, Any]:
     """Percentages of `fingerspelling` crops. A missed hand is a wrong gesture, and no grab."""
-    seen: dict[str, list[Hand | None]] = {}
-    for letter in sorted({*SIGNS, *FISTS, *POINTERS}):
-        for crop in frames_in(folder / letter):
-            tracker.reset()
-            hands = tracker.update(pasted(crop), KINECT1, 0.0)
-            seen.setdefault(letter, []).append(hands[0] if hands else None)
+    used = sorted({*SIGNS, *FISTS, *POINTERS})
+    seen = {letter: list(spelling_hands(tracker, folder / letter)) for letter in used}
     named = {k: [hand.gesture if hand else "missed" for hand in seen[k]] for k in SIGNS}
 
     def over(letters: str, name: str, least: float) -> float:

@@ -11,6 +11,7 @@ from hand_pose_tracking.core.camera import Camera
 from hand_pose_tracking.core.errors import InputError
 from hand_pose_tracking.core.images import read_image
 from hand_pose_tracking.core.skeleton import MEDIAPIPE
+from hand_pose_tracking.hands.hand import Hand
 from hand_pose_tracking.hands.tracker import HandTracker
 
 KINECT1 = Camera(525, 525, 320, 240)
@@ -52,6 +53,26 @@ def pasted(crop: np.ndarray) -> np.ndarray:
     return frame
 
 
+def kinect2_hands(tracker: HandTracker, folder: Path) -> list[tuple[float, list[Hand]]]:
+    """Stamps and hands of `kinect2`, from its 11th frame."""
+    tracker.reset()
+    frames = enumerate(frames_in(folder))
+    return [(n / 30, tracker.update(pixels, KINECT2, n / 30)) for n, pixels in frames][10:]
+
+
+def is_raised(hand: Hand) -> bool:
+    """In `kinect2`, nothing but the raised hand is within a metre."""
+    return bool(hand.position[2] < 1)
+
+
+def spelling_hands(tracker: HandTracker, folder: Path) -> Iterator[Hand | None]:
+    """The best hand in each of a letter's crops, which a reset tracker gets in an empty frame."""
+    for crop in frames_in(folder):
+        tracker.reset()
+        hands = tracker.update(pasted(crop), KINECT1, 0.0)
+        yield hands[0] if hands else None
+
+
 def finger_score(tracker: HandTracker, folder: Path) -> dict[str, Any]:
     """The share of fingerspelling crops in which all four fingers are rightly extended or not."""
     if tracker.skeleton != MEDIAPIPE:
@@ -61,11 +82,9 @@ def finger_score(tracker: HandTracker, folder: Path) -> dict[str, Any]:
     right: dict[str, list[bool]] = {letter: [] for letter in sorted(EXTENDED)}
     missed = 0
     for letter, results in right.items():
-        for crop in frames_in(folder / letter):
-            tracker.reset()
-            hands = tracker.update(pasted(crop), KINECT1, 0.0)
-            missed += not hands
-            results.append(bool(hands) and extended_fingers(hands[0].joints) == EXTENDED[letter])
+        for hand in spelling_hands(tracker, folder / letter):
+            missed += not hand
+            results.append(hand is not None and extended_fingers(hand.joints) == EXTENDED[letter])
     return {
         "percent": 100 * float(np.concatenate(list(right.values())).mean()),
         "missed": missed,
@@ -81,11 +100,8 @@ def real_checks(tracker: HandTracker, folder: Path) -> dict[str, Any]:
             tracker.reset()
             yield [hand.side for hand in tracker.update(pixels, camera, 0.0, unit=unit)]
 
-    tracker.reset()
-    frames = enumerate(frames_in(folder / "kinect2"))
-    stream = [tracker.update(pixels, KINECT2, number / 30) for number, pixels in frames][10:]
-    # The raised hand is the only thing within a metre.
-    raised = [hand for hands in stream for hand in hands if hand.position[2] < 1]
+    stream = [hands for _, hands in kinect2_hands(tracker, folder / "kinect2")]
+    raised = [hand for hands in stream for hand in hands if is_raised(hand)]
     tracks = Counter(f"{hand.id} {hand.side}" for hand in raised)
     joints = np.array([hand.joints for hand in raised]).reshape(-1, len(tracker.skeleton.joints), 3)
     lengths = np.linalg.norm(np.diff(joints[:, tracker.skeleton.bones], axis=2), axis=3)

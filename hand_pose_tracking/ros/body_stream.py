@@ -17,6 +17,7 @@ from hand_pose_tracking.core.frame import NANOSECONDS, Frame
 from hand_pose_tracking.core.skeleton import UPPER_BODY
 from hand_pose_tracking.hands.hand import Hand
 from hand_pose_tracking.recordings.messages import nanoseconds_of
+from hand_pose_tracking.recordings.results import RECENT
 from hand_pose_tracking.ros.camera_input import CameraInput
 from hand_pose_tracking.ros.debug_image import DebugImage
 from hand_pose_tracking.ros.extrinsics import Extrinsics, unrelated
@@ -25,9 +26,6 @@ from hand_pose_tracking.ros.node import StreamNode
 from hand_pose_tracking.ros.pairs import Pairs
 from hand_pose_tracking.ros.subscription import MatchedSubscription
 from hand_pose_tracking.ros.wire import messages
-
-LINK_SECONDS = 0.3
-"""How much older than a hand its body may be."""
 
 Stamped = deque[tuple[int, Any]]
 
@@ -84,7 +82,7 @@ class BodyStream:
         colour, bodies = self._latest
         frame = self._extrinsics.joined(origin, colour)
         related = frame.depth_to_colour is not None or frame.frame_id == colour.frame_id
-        recent = abs(frame.stamp - colour.stamp) < LINK_SECONDS
+        recent = abs(frame.stamp - colour.stamp) < RECENT
         if not (related and recent and colour.colour_camera):
             return {}
         return link_hands(hands, bodies, colour.colour_camera, frame.depth_to_colour)

@@ -9,6 +9,8 @@ from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescri
 from rclpy.node import Node
 
 from hand_pose_tracking.body.track import BodyEstimator
+from hand_pose_tracking.body.view import TURNS
+from hand_pose_tracking.cameras.settings import LENSES
 from hand_pose_tracking.cameras.topics import PRESETS
 from hand_pose_tracking.core.errors import InputError, unknown
 from hand_pose_tracking.hands.tracker import HandTracker
@@ -92,7 +94,7 @@ COMMON = {
     "depth_lens": Parameter(
         "auto",
         "Use P (rectified), K and D (raw), or go by the topic's name.",
-        choices=("auto", "raw", "rectified"),
+        choices=tuple(LENSES),
     ),
     "optical_frame": Parameter("", "The outputs' frame, where the images' own is not optical."),
     "model": Parameter(_HANDS["model"], "A hand model's name, or the path of its weights."),
@@ -128,7 +130,7 @@ TRACKER = COMMON | {
     "rotation": Parameter(
         0,
         "Degrees clockwise by which the image must be turned for people to stand upright.",
-        choices=(0, 90, 180, 270),
+        choices=tuple(TURNS),
         live=True,
     ),
     "aligned_depth_topic": Parameter(
