@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hand_pose_tracking.evaluation.report import Report
 
 CHECKS = ("fingerspelling", "real_hands", "at_work", "steadiness", "confidence")
+FOR_TRAINING_ONLY = {"taught", "shapes"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -48,7 +49,7 @@ def run(options: Namespace) -> None:
     from hand_pose_tracking.evaluation.report import hand_report
 
     source = source_of(options)
-    of_bodies = [name for name in (*bodies.READERS, "real_bodies") if name != "taught"]
+    of_bodies = [*(bodies.READERS.keys() - FOR_TRAINING_ONLY), "real_bodies"]
     if source.name not in (names := (*sources.NAMES, *of_bodies, *CHECKS)):
         raise unknown("data set", source.name, names)
     if options.via != "api" and (options.predictions or source.name not in sources.NAMES):

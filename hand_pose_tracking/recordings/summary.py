@@ -61,7 +61,8 @@ class Summary:
             if unit := self._better_unit(self._tracker):
                 yield (
                     f"There seem to be hands if a depth count is about {1000 * unit:g} mm, not 1. "
-                    f"If the camera's is, give it: --depth-unit {unit:g}"
+                    "That is a rough guess, and a wrong unit scales every joint. Look up the "
+                    f"camera's, and give it as in --depth-unit {unit:g}"
                 )
             elif not counts["hands"]:
                 last = self._samples[-1]
