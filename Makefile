@@ -1,14 +1,17 @@
 # `make demo` and `make test` set up all that they need: .venv, and ROS 2 if none is sourced.
 SHELL := bash
-PYTHON ?= python3
 VENV := $(CURDIR)/.venv
 PIP := .venv/bin/python -m pip install --quiet
 
 ifeq ($(ROS_DISTRO),)
+# The newest Python for which ONNX Runtime and ROS have wheels, where it is installed.
+PYTHON ?= $(or $(shell command -v python$(file < .python-version)),python3)
 WHEELS := -r requirements-ros.txt
 PACKAGES := . tools/tf2_msgs
 ACTIVATE := source .venv/bin/activate && export AMENT_PREFIX_PATH="$(VENV)" CMAKE_PREFIX_PATH="$(VENV)"
 else
+# The distribution's Python. Inside the checkout, pyenv would answer with that of .python-version.
+PYTHON ?= $(shell cd / && python3 -c 'import sys; print(sys.executable)')
 VENV_OPTIONS := --system-site-packages
 # A distribution's messages are compiled against its own major version of numpy.
 WHEELS := "numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__[0])').*"

@@ -16,7 +16,7 @@ setup(
     description="3D hand skeletons from depth, and upper-body pose from colour and motion",
     license="Apache-2.0 AND LicenseRef-Body-Weights-Research-Only",
     license_files=["LICENSE", "LICENSE-BODY-WEIGHTS"],
-    python_requires=">=3.10",
+    python_requires=">=3.10",  # rclpy is tied to its distribution's Python, and this is Humble's
     packages=[*find_packages(include=[f"{NAME}*"]), *SHIPPED],
     package_dir=SHIPPED,
     package_data={NAME: ["py.typed"], f"{NAME}.synthetic": ["rig.npz"]}

@@ -99,8 +99,8 @@ def crossings(
 def _cut_out(rgb: np.ndarray, room: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The frame and its person's mask, shifted so that the upper body is in the middle."""
     changed = (cv2.absdiff(rgb, room).max(2) > 45).astype(np.uint8)
-    changed = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(changed)
+    closed = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(closed)
     mask = labels == 1 + stats[1:, cv2.CC_STAT_AREA].argmax()
     rows, columns = np.nonzero(mask)
     shift = round(rgb.shape[1] / 2 - np.median(columns[rows < np.median(rows)]))

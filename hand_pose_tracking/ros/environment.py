@@ -20,7 +20,7 @@ def use_profile() -> None:
     free = shutil.disk_usage(SHARED_MEMORY).free if os.path.isdir(SHARED_MEMORY) else 0
     profile = next((name for name, needed in PROFILES.items() if free >= needed), None)
     if profile and not own:
-        after_jazzy = os.environ.get("ROS_DISTRO", "jazzy") > "jazzy"
+        after_jazzy = os.environ.get("ROS_DISTRO", "kilted") > "jazzy"
         os.environ[PROFILE_VARIABLES[after_jazzy]] = str(shipped("config") / profile)
 
 

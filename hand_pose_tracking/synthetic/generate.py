@@ -44,8 +44,8 @@ def close_ups(
     """
     for number in count():
         rng = np.random.default_rng([seed, number, moving])
-        rate = rng.choice([15, 30, 60], p=[0.2, 0.65, 0.15]) if moving else None
-        farthest = rng.choice([1.5, 3.0], p=[0.93, 0.07])
+        rate = float(rng.choice([15, 30, 60], p=[0.2, 0.65, 0.15])) if moving else None
+        farthest = float(rng.choice([1.5, 3.0], p=[0.93, 0.07]))
         at_work = rng.random() < AT_WORK
         scene = any_scene(Timeline(rng, CLIP_FRAMES, rate), at_work=at_work, farthest=farthest)
         centres = scene.joints[:, 0].mean(1)

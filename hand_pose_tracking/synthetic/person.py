@@ -80,7 +80,8 @@ def moving_arm(
     fingers: Callable[..., np.ndarray] = random_fingers,
 ) -> Arm:
     """The wrist uses the share `roam` of the posture's reach. A pose takes `pace` seconds."""
-    rng, pace = time.rng, pace or time.rng.choice([0.4, 0.8, 1.5, 30], p=[0.25, 0.4, 0.27, 0.08])
+    rng = time.rng
+    pace = pace or float(rng.choice([0.4, 0.8, 1.5, 30], p=[0.25, 0.4, 0.27, 0.08]))
     keys = time.keys(pace * 1.6)
     share = rng.random(3) * (1 - roam) + roam * rng.random((keys.shape[1], 3))
     reach = keys @ (REACH[posture, 0] + share * (REACH[posture, 1] - REACH[posture, 0]))

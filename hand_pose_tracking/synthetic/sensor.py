@@ -52,8 +52,8 @@ class Sensor:
         if kind not in KINDS:
             raise unknown("sensor", kind, KINDS)
         between, rough = rng.uniform, min(0.45 + 0.7 * distance, 1.3) * rng.uniform(0.2, 1) / 1000
-        holes = rng.choice([0, between(0.5, 1.7)], p=[0.65, 0.35])
-        reach = rng.choice([8, distance + between(0.3, 1)], p=[0.75, 0.25])
+        holes = float(rng.choice([0, between(0.5, 1.7)], p=[0.65, 0.35]))
+        reach = float(rng.choice([8, distance + between(0.3, 1)], p=[0.75, 0.25]))
         if kind == "time_of_flight":
             return cls(
                 ragged=0.5 * rough,
@@ -80,7 +80,7 @@ class Sensor:
                 melt=between(0.008, 0.02) + between(0.3, 1.5) * window,
                 flying=between(0, 0.2),
                 steepest=between(4, 12),
-                holes=rng.choice([0, between(0.8, 2.2)], p=[0.55, 0.45]),
+                holes=float(rng.choice([0, between(0.8, 2.2)], p=[0.55, 0.45])),
                 waves=between(0.05, 0.2) * window,
                 speckle=0.4 * rough,
                 swell=between(0, 0.25) * window,

@@ -55,7 +55,7 @@ def workbench_scene(time: Timeline, *, people: bool = True, farthest: float = 1.
 
 
 def _working_arm(time: Timeline, rig: HandRig, *, right: bool) -> Arm:
-    rng, pace = time.rng, time.rng.choice([0.5, 1.0, 2.0, 30], p=[0.3, 0.4, 0.22, 0.08])
+    rng, pace = time.rng, float(time.rng.choice([0.5, 1.0, 2.0, 30], p=[0.3, 0.4, 0.22, 0.08]))
     doing, keys = rng.choice(3, p=[0.16, 0.26, 0.58]), time.keys(pace)
     count, kind = int(keys.shape[1]), int(rng.choice([BOX, CYLINDER, ELLIPSOID], p=[0.5, 0.4, 0.1]))
     slope = rng.uniform(0.02, 0.35 if doing == RESTING else 1.0, count)
