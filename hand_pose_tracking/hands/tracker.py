@@ -6,7 +6,7 @@ import numpy as np
 
 from hand_pose_tracking.core.camera import Camera
 from hand_pose_tracking.core.colour import ColourImage
-from hand_pose_tracking.core.errors import require_count, require_probability
+from hand_pose_tracking.core.errors import InputError, require_count, require_probability
 from hand_pose_tracking.core.images import DepthImage
 from hand_pose_tracking.hands.detect.finder import MIN_PRESENCE, HandFinder
 from hand_pose_tracking.hands.hand import Hand
@@ -34,6 +34,8 @@ class HandTracker:
     ) -> None:
         require_count(threads=threads, max_hands=max_hands)
         require_probability(min_confidence=min_confidence, min_presence=min_presence)
+        if not predict_seconds >= 0:
+            raise InputError(f"predict_seconds must be 0 or more, not {predict_seconds!r}.")
         self.device = pick_device(device)
         self.estimator = HandEstimator(
             model,

@@ -137,6 +137,13 @@ def test_a_hand_that_is_too_far_is_named_and_not_reported(tracker, distance, col
     assert tracker.finder.too_far is None
 
 
+@pytest.mark.parametrize("name", ["can", "blocks_above", "blocks_behind"])
+def test_small_things_on_a_table_are_no_far_hands(tracker, clips, name):
+    for number, (depth, rgb, camera) in enumerate(clips[name].frames):
+        tracker.update(depth, camera, number / clips[name].about["rate"], color=rgb)
+        assert tracker.finder.too_far is None
+
+
 def test_colour_of_any_resolution_gives_like_joints(tracker):
     _, depth, camera, rgb = filmed_from(0.6, 5)
     found = []

@@ -128,6 +128,7 @@ def test_the_crop_s_geometry_is_the_weights_own(tmp_path):
     ("options", "words"),
     [
         ({"min_confidence": 50}, "from 0 to 1"),
+        ({"predict_seconds": float("nan")}, "0 or more"),
         ({"locator": "hand_detector"}, "hand_locator is needed"),
     ],
 )

@@ -144,7 +144,7 @@ class HandFinder:
             if (
                 seen
                 and seen.presence > KEEP_LOGIT
-                and self._in_range(seen)
+                and self._in_range(seen, depth)
                 and not self._taken(seen)
             ):
                 candidate.see(seen)
@@ -192,17 +192,18 @@ class HandFinder:
             known = [c.seen for c in self._candidates if c.seen.keypoints is not None]
             part = WHOLE if self._lost_at == self._now > 0 else next(self._parts)
             for seen in self.load_colour()[1].hands(depth, colour, known, tries, part):
-                if seen.presence > logit(self.min_presence) and self._in_range(seen):
-                    self._admit(_joined(self._locator.look(depth, seen.centre, seen.heading), seen))
+                if seen.presence > logit(self.min_presence) and self._in_range(seen, depth):
+                    in_depth = self._locator.look(depth, seen.centre, seen.heading)
+                    self._admit(_joined(in_depth, seen), depth)
         if self._due(DEPTH_SEARCH):
             known = [candidate.seen for candidate in self._candidates]
             for seen in self._search.hands(depth, self._now, known, tries):
-                self._admit(seen)
+                self._admit(seen, depth)
 
-    def _admit(self, seen: Detection) -> None:
+    def _admit(self, seen: Detection, depth: DepthImage) -> None:
         if (
             seen.presence < logit(self.min_presence)
-            or not self._in_range(seen)
+            or not self._in_range(seen, depth)
             or self._taken(seen, 1.5)
         ):
             return
@@ -217,12 +218,13 @@ class HandFinder:
         reach = SAME_HAND * margin
         return any(math.dist(seen.centre, other.expected) < reach for other in self._candidates)
 
-    def _in_range(self, seen: Detection) -> bool:
+    def _in_range(self, seen: Detection, depth: DepthImage) -> bool:
         distance = seen.centre[2]
         if distance < (DEPTH_RANGE if seen.keypoints is None else COLOUR_RANGE):
             return True
         # Much farther off, a hand is a few pixels, so what seems to be one is not.
-        if seen.presence > SURE_LOGIT / 2 and distance < COLOUR_RANGE + 0.5:
+        plausible = seen.presence > SURE_LOGIT / 2 and distance < COLOUR_RANGE + 0.5
+        if plausible and not _hidden(depth, seen.centre):
             ranges = "The range is 1.5 m from depth alone, and 2.5 m with colour."
             self._far_at = self._now
             self.too_far = f"A hand is too far away, at {distance:.1f} m. {ranges}"
@@ -257,6 +259,12 @@ def _margin(depth: DepthImage, place: np.ndarray) -> float:
     """Metres from a place to the nearest edge of the image."""
     (x, y), (height, width) = depth.camera.project(place).tolist(), depth.pixels.shape
     return min(x, y, width - x, height - y) * float(place[2]) / depth.camera.fx
+
+
+def _hidden(depth: DepthImage, place: np.ndarray) -> bool:
+    """Whether a much nearer surface is there. In colour, a small likeness of a hand seems far."""
+    pixel, reach = depth.camera.project(place), HAND_RADIUS * depth.camera.fx / place[2] / 2
+    return depth.part(pixel - reach, pixel + reach).nearest() < 0.7 * place[2]
 
 
 def _joined(in_depth: Detection, in_colour: Detection) -> Detection:
