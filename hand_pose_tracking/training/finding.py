@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, normalize
 
 from hand_pose_tracking.core.camera import Camera
 from hand_pose_tracking.core.images import DepthImage
@@ -31,6 +31,7 @@ from hand_pose_tracking.training.hand_data import (
 from hand_pose_tracking.training.hand_stills import DEPTH_ALONE_TO, distance
 from hand_pose_tracking.training.recipe import Recipe
 from hand_pose_tracking.training.task import Batch, masked_mean, stacked
+from hand_pose_tracking.training.warp import warped
 
 SEEN, UNSEEN = 0.55, 0.15
 """Exposures from which a hand must be found, and up to which it must not. Between, either."""
@@ -106,6 +107,8 @@ class LocatorSettings:
     """More hands and more things, which are cheaper to render than whole scenes."""
     locator: str = "hand_locator"
     """An earlier one, which aims at the things."""
+    warp: float = 0.0
+    """How strongly crops are bent. With 0 they are not turned or enlarged either."""
 
 
 class LocatorTask(DepthTask):
@@ -114,7 +117,7 @@ class LocatorTask(DepthTask):
         super().__init__(recipe)
         self._pixels = self.network.example()["crop"].shape[-1]
         self.preprocessing = {"crop_pixels": self._pixels, "crop_metres": LOCATOR_METRES}
-        self._detector = Detector(settings.detector)
+        self._warp, self._detector = settings.warp, Detector(settings.detector)
         self._earlier = Locator(settings.locator)
         self._negatives = Sampler(settings.negatives) if settings.negatives else None
         self._close_ups = Sampler(settings.close_ups) if settings.close_ups else None
@@ -167,11 +170,20 @@ class LocatorTask(DepthTask):
             rng, cube.crop(depth, self._pixels), [0] * (8 + 3 * len(self.layout.joints))
         )
 
+    def _warped(self, crop: Tensor, label: Tensor) -> tuple[Tensor, Tensor]:
+        points = label[:, 2:].unflatten(1, (-1, 3)).clone()
+        points[:, 1] = points[:, 0] + 0.3 * points[:, 1]  # the heading, as a place
+        crop, points = warped(crop, points, self._warp, self._pixels)
+        points[:, 1] = normalize(points[:, 1] - points[:, 0])
+        return crop, torch.cat([label[:, :2], points.flatten(1)], 1)
+
     def inputs(self, rng: np.random.Generator, size: int) -> Batch:
         return {"crop": self.batch(rng, size, validation=False)["crop"]}
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         crop, label = batch["crop"].float(), batch["label"]
+        if self._warp and self.network.training:
+            crop, label = self._warped(crop, label)
         mirrored = torch.rand(len(crop), 1, device=crop.device) < 0.5
         (output,) = self.network(torch.where(mirrored[..., None, None], crop.flip(3), crop))
         # Mirroring turns the side and every x.

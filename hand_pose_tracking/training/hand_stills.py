@@ -26,6 +26,7 @@ from hand_pose_tracking.training.hand_data import (
 from hand_pose_tracking.training.recipe import Recipe
 from hand_pose_tracking.training.simulated_keypoints import simulated_keypoints
 from hand_pose_tracking.training.task import Batch, masked_mean, stacked
+from hand_pose_tracking.training.warp import warped
 
 MILLIMETRES = CROP_METRES / 2 * 1000
 NEGATIVE_SHARE, HIDDEN_SHARE = 0.17, 0.02
@@ -48,6 +49,8 @@ class Settings:
     cut_off: float = 0.3
     truncated: float = 0.08
     covered: float = 0.04
+    warp: float = 0.0
+    """How strongly crops are bent. With 0 they are not turned or enlarged either."""
 
 
 class StillsTask(PoseTask):
@@ -121,7 +124,20 @@ class StillsTask(PoseTask):
     def inputs(self, rng: np.random.Generator, size: int) -> Batch:
         return self._varied(self.batch(rng, size, validation=False))[0]
 
+    def _warped(self, batch: Batch) -> Batch:
+        pose, keypoints = batch["pose"], batch.get("keypoints")
+        points = pose if keypoints is None else torch.cat([pose, keypoints[..., :3]], 1)
+        crop, points = warped(batch["crop"].float(), points, self.settings.warp, CROP_PIXELS)
+        changed = {"crop": crop, "pose": points[:, : pose.shape[1]]}
+        if keypoints is not None:
+            flat, deep = points[:, pose.shape[1] :].split(2, 2)
+            deep = deep - deep.mean(1, keepdim=True)
+            changed["keypoints"] = torch.cat([flat, deep, keypoints[..., 3:]], 2)
+        return batch | changed
+
     def losses(self, batch: Batch) -> dict[str, Tensor]:
+        if self.settings.warp and self.network.training:
+            batch = self._warped(batch)
         (inputs, right), hand = self._varied(batch), batch["hand"]
         encoding = self.network.encoder(*inputs.values())
         pose, log_error, side, _ = self.network.split(encoding)

@@ -14,7 +14,7 @@ def simulated_keypoints(rng: np.random.Generator, poses: np.ndarray) -> np.ndarr
     frames, middle = len(poses), poses.mean(1, keepdims=True)
     # Fingers that lie behind the others are guessed.
     behind = (poses[0, :, 2] - middle[0, :, 2]).clip(0, 0.4)
-    usual = rng.lognormal(np.log(0.028), 0.4) * ALONG_FINGER * (1 + 2 * behind)
+    usual = rng.lognormal(np.log(0.034), 0.45) * ALONG_FINGER * (1 + 2 * behind)
     usual[1:] *= rng.lognormal(0, 0.3, 5).repeat(4)
 
     def errors(count: int) -> np.ndarray:
