@@ -30,7 +30,7 @@ GENERATORS: dict[str, Callable[[int], Iterator[LabelledFrame]]] = {
     "rendered_negatives": generate.negatives,
 }
 NAMES = (*GENERATORS, *published.READERS, "bag", "rendered_motion")
-CACHE_VERSION = 3
+CACHE_VERSION = 4
 """Raise it when the generator or a reader changes what it gives."""
 REACH_METRES = 0.24
 """How much of a frame around its hand is kept for training a pose network."""

@@ -12,10 +12,12 @@ from hand_pose_tracking.synthetic.crumple import crumpled
 from hand_pose_tracking.synthetic.person import Timeline
 from hand_pose_tracking.synthetic.scene import Scene, random_scene
 from hand_pose_tracking.synthetic.sensor import Sensor
+from hand_pose_tracking.synthetic.showing import showing_scene
 from hand_pose_tracking.synthetic.workbench import workbench_scene
 
 CLIP_FRAMES = 16
-AT_WORK = 0.45
+AT_WORK, SHOWING = 0.45, 0.55
+"""Shares: of all scenes, and of the close stills that are not at work."""
 WINDOW_METRES, NEGATIVE_METRES = 0.37, 0.44
 SCENE_FIELD = (1.45, 1.1)
 """Width and height in focal lengths."""
@@ -47,7 +49,10 @@ def close_ups(
         rate = float(rng.choice([15, 30, 60], p=[0.2, 0.65, 0.15])) if moving else None
         farthest = float(rng.choice([1.5, 3.0], p=[0.93, 0.07]))
         at_work = rng.random() < AT_WORK
-        scene = any_scene(Timeline(rng, CLIP_FRAMES, rate), at_work=at_work, farthest=farthest)
+        if not (moving or at_work) and rng.random() < SHOWING:
+            scene = showing_scene(rng, CLIP_FRAMES)
+        else:
+            scene = any_scene(Timeline(rng, CLIP_FRAMES, rate), at_work=at_work, farthest=farthest)
         centres = scene.joints[:, 0].mean(1)
         if centres[:, 2].min() < 0.16:
             continue
@@ -117,7 +122,10 @@ def whole_scenes(seed: int) -> Iterator[LabelledFrame]:
     for number in count():
         rng = np.random.default_rng([seed, number, 2])
         people = rng.random() < 0.8
-        scene = any_scene(Timeline(rng, 6), people=people, heaps=6 if people else 16)
+        if people and rng.random() < SHOWING / 4:
+            scene = showing_scene(rng, 6)
+        else:
+            scene = any_scene(Timeline(rng, 6), people=people, heaps=6 if people else 16)
         for frame in range(6):
             distance = max(scene.joints[frame, 0, 9, 2], 0.2) if people else rng.uniform(0.5, 1.3)
             focal = max(160, distance / 0.007)

@@ -57,6 +57,20 @@ def random_grasps(
     return _closed_onto(rng, rig, angles, kind, shapes), shapes
 
 
+def random_offers(
+    rng: np.random.Generator, rig: HandRig, count: int, kind: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same for open hands on which a solid lies, as in a handover."""
+    size = rng.uniform((0.015, 0.025, 0.005), (0.045, 0.08, 0.032), (count, 3))
+    lean = rng.normal(0, 0.22, (2, count))
+    axes = turn(2, rng.uniform(0, np.pi, count)) @ turn(0, lean[0]) @ turn(1, lean[1])
+    middle = rng.normal(0.7 * rig.joints[9], (0.018, 0.022, 0), (count, 3))
+    middle[:, 2] -= PALM_DEPTH + size[:, 2] + rng.exponential(0.008, count)
+    shapes, angles = affine(axes * size[:, None], middle), arched(rng, count, rng.random(count) / 2)
+    touching = rng.random((count, 5, 1)) < 0.5
+    return np.where(touching, _closed_onto(rng, rig, angles, kind, shapes), angles), shapes
+
+
 def _in_palm(rng: np.random.Generator, rig: HandRig, count: int) -> np.ndarray:
     """Handles, bottles, tools, balls and phones, which lie across the palm."""
     depth = np.exp(rng.uniform(np.log(0.006), np.log(0.048), count))

@@ -53,19 +53,23 @@ def clutter(rng: np.random.Generator, around: np.ndarray, spread: float, heaps: 
 
 
 def robot_arm(rng: np.random.Generator, tool: np.ndarray) -> list[Solid]:
-    """A chain of links that ends at `tool`, mostly in a gripper."""
+    """A chain of links that ends at `tool`, in a gripper or in a stack of flanges."""
     axes = axes_along(rng.normal((0, 0.5, 0), 1), rng.normal(size=3))
     end, radius, solids = affine(axes, tool), rng.uniform(0.028, 0.055), []
 
     def part(kind: int, size: ArrayLike, offset: ArrayLike, tilt: float = 0) -> None:
         solids.append((kind, end @ affine(turn(2, tilt) * np.asarray(size), np.asarray(offset))))
 
-    if rng.random() < 0.75:
+    if rng.random() < 0.6:
         opening, finger = rng.uniform(0.008, 0.05), rng.uniform(0.005, 0.013)
         part(BOX, rng.uniform((0.03, 0.02, 0.015), (0.1, 0.045, 0.04)), (0, -0.05, 0))
         for side in (-1, 1):
             part(BOX, (finger, 0.03, 0.011), (side * opening, 0.03, 0))
             part(BOX, (finger, 0.03, 0.014), (side * (opening + 0.02) / 2, -0.01, 0), -side * 0.4)
+    else:
+        for height in np.cumsum(rng.uniform(0.01, 0.035, rng.integers(1, 5))) - 0.07:
+            part(CYLINDER, radius * rng.uniform(0.55, 1.15) * np.array([1, 0.3, 1]), (0, height, 0))
+            part(BOX, rng.uniform(0.004, 0.02, 3), rng.normal((0, height, 0), 0.5 * radius))
     for link in range(5):
         half = rng.uniform(0.04, 0.07 + 0.04 * link)
         part(

@@ -7,6 +7,8 @@ from torch.nn.functional import grid_sample, interpolate
 CELLS = 12
 ZOOM, TURN, SHIFT = 0.12, 0.1, 0.02
 """Crops are only enlarged: what lay beyond the cube is not known."""
+FLATTEN = 0.25
+"""Real fingers give way where they press on each other, and so stand out less."""
 BEND, RIPPLE = 0.03, 0.013
 """The most, in cube coordinates, over the whole hand and from finger to finger."""
 
@@ -24,8 +26,9 @@ def warped(crop: Tensor, points: Tensor, strength: float, size: int) -> tuple[Te
     def enlarged(field: Tensor, cells: int) -> Tensor:
         return interpolate(field, (cells, cells), mode="bilinear", align_corners=True)
 
-    zoom, bend, ripple = torch.rand(3, count, 1, 1, 1, device=device)
+    zoom, relief, bend, ripple = torch.rand(4, count, 1, 1, 1, device=device)
     zoom, angle = 1 + ZOOM * zoom, TURN * normal(1, 1)
+    relief = zoom * (1 - FLATTEN * relief**2)
     x, y = _grid(CELLS, 1, device)[:, None]
     cos, sin = angle.cos() / zoom - 1, angle.sin() / zoom
     # For each place in the result: the way to its source, and what is added to its depth.
@@ -36,13 +39,13 @@ def warped(crop: Tensor, points: Tensor, strength: float, size: int) -> tuple[Te
     dense = enlarged(field, size)
     sources = (dense[:, :2] + _grid(size, 1 - 1 / size, device)).permute(0, 2, 3, 1)
     depth = grid_sample(crop, sources, "nearest", "border", align_corners=False)
-    depth = torch.where(depth.abs() < 1, (zoom * depth + dense[:, 2:]).clamp(-1, 1), depth)
+    depth = torch.where(depth.abs() < 1, (relief * depth + dense[:, 2:]).clamp(-1, 1), depth)
     places = points[..., :2]
     for _ in range(4):  # inverts the field
         at = grid_sample(field, places[:, None], padding_mode="border", align_corners=True)
         at = at[:, :, 0].transpose(1, 2)
         places = points[..., :2] - at[..., :2]
-    return depth, torch.cat([places, zoom[:, 0] * points[..., 2:] + at[..., 2:]], 2)
+    return depth, torch.cat([places, relief[:, 0] * points[..., 2:] + at[..., 2:]], 2)
 
 
 def _grid(cells: int, last: float, device: torch.device) -> Tensor:
