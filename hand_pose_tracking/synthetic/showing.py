@@ -30,7 +30,7 @@ def showing_scene(rng: np.random.Generator, frames: int) -> Scene:
     placement, target = arm.bones[:, 1], arm.joints.mean(1)
     if shapes is not None:
         arm.solids.append((kind, placement @ shapes))
-    around, tilt = rng.normal(0, (rng.choice([0.35, 1.1]), 0.28), (frames, 2)).T
+    around, tilt = rng.normal(0, (float(rng.choice([0.35, 1.1])), 0.28), (frames, 2)).T
     in_hand = unit(np.column_stack([np.sin(around), tilt, -np.cos(around)]))
     eye = target + np.einsum("tij,tj->ti", placement[:, :3, :3], in_hand) * rng.uniform(0.35, 1.1)
     view = looking_at(eye, rng.normal(target, 0.1), rng.normal(0, 0.1, frames))
