@@ -28,8 +28,8 @@ SURE_LOGIT = 3.0
 """Below this, a candidate may be no hand, and gives way to a clearer one."""
 DEPTH_SEARCH, COLOUR_SEARCH = (0.03, 0.2), (0.1, 0.6)
 """Seconds between searches: while a hand is missing, and while only a further one could appear."""
-MISSING_SECONDS = 0.35
-"""How long after the start, or after a loss, a hand counts as missing."""
+MISSING_SECONDS = 0.5
+"""How long after a loss a hand counts as missing: as long as it keeps its id."""
 COAST_SECONDS, AS_EXPECTED = 0.025, 0.01
 """On a fast camera, a hand that was within these metres of its prediction is not looked for."""
 COAST_FRAMES = 2
@@ -180,7 +180,8 @@ class HandFinder:
 
     def _due(self, periods: tuple[float, float]) -> bool:
         """On a grid of time, so that cameras of any rate search at the same moments."""
-        missing = not self._candidates or self._now - self._lost_at < MISSING_SECONDS
+        lately = self._now - self._lost_at < MISSING_SECONDS
+        missing = lately or not any(candidate.sure for candidate in self._candidates)
         period, last = periods[not missing], self._searched[periods]
         if due := (self._now + 0.005) // period > (last + 0.005) // period:
             self._searched[periods] = self._now
