@@ -5,6 +5,7 @@ data: {name: rendered_hands}
 validation: {name: rendered_hands, frames: 1024, seed: 1000}
 task:
   wrong_side: 0.14
+  warp: 1
   negatives: {name: rendered_negatives}
 steps: 30000
 batch: 512

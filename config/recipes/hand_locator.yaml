@@ -5,6 +5,7 @@ data: {name: rendered_scenes}
 validation: {name: rendered_scenes, frames: 256, seed: 1000}
 task:
   detector: hand_detector
+  warp: 1
   close_ups: {name: rendered_surroundings}
   negatives: {name: rendered_negatives}
 steps: 24000

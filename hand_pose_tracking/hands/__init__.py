@@ -1,1 +1,1 @@
-"""The stages of hand tracking: find, crop, estimate."""
+"""Hand tracking: `detect` finds candidates, and `track` decides which are hands and follows them."""

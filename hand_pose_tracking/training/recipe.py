@@ -10,7 +10,7 @@ from safetensors import safe_open
 
 from hand_pose_tracking.core.errors import InputError, reading, unknown
 from hand_pose_tracking.core.settings import fill, read_yaml
-from hand_pose_tracking.datasets.sources import Source
+from hand_pose_tracking.datasets.source import Source
 from hand_pose_tracking.inference.weights import shipped
 
 CHOICES = {
