@@ -1,1 +1,1 @@
-"""Hand tracking: `detect` finds candidates, and `track` decides which are hands and follows them."""
+"""Hands: `detect` finds candidates, and `track` decides which are hands and follows them."""

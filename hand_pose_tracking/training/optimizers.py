@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from hand_pose_tracking.training.muon import Muon
 from hand_pose_tracking.training.recipe import Recipe
 
 WARM_UP_STEPS = 100
@@ -46,10 +47,7 @@ class Optimizer:
         else:
             self.parts.append(torch.optim.AdamW(groups, betas=(recipe.momentum, 0.99), fused=True))
         if hidden:
-            matrices = grouped([matrix for _, matrix in self._matrices], decay)
-            self.parts.append(
-                torch.optim.Muon(matrices, weight_decay=decay, adjust_lr_fn="match_rms_adamw")
-            )
+            self.parts.append(Muon(grouped([matrix for _, matrix in self._matrices], decay)))
 
     def step(self, learning_rate: float) -> None:
         nn.utils.clip_grad_norm_(self._parameters, 5.0)
