@@ -20,7 +20,7 @@ MIN_CONFIDENCE = 0.5
 MEMORY_SECONDS = 0.5
 """How long a hand that is out of sight keeps its id."""
 CONFIDENCE_SECONDS = 0.1
-DOUBT, LOCATOR_DOUBT = 4.9, 3.0
+DOUBT, LOCATOR_DOUBT = 4.2, 3.0
 """Taken from the logit of presence: real rooms hold stranger things than rendered ones."""
 USUAL_ERROR, ERROR_WEIGHT = 0.012, 8.0
 """Metres. A pose that the network is surer of speaks for a hand, and a vaguer one against it."""
