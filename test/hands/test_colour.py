@@ -38,15 +38,15 @@ def score(tracker, clips, colours):
 
 def test_hands_at_work_are_found_with_colour(checks):
     figures = checks["with_colour"]
-    assert figures["hands"] == 232 and figures["found_with_side_percent"] >= 95
-    assert figures["error_mm"] < 22
-    assert figures["cube_frames"] >= 370 and figures["head_camera_hands_with_side"] >= 13
+    assert figures["hands"] == 232 and figures["found_with_side_percent"] >= 97
+    assert figures["error_mm"] < 21
+    assert figures["cube_frames"] >= 378 and figures["head_camera_hands_with_side"] >= 13
     assert figures["two_hands_results"] >= 45 and figures["robots_false_hands"] <= 1
 
 
 def test_hands_at_work_are_found_from_depth_alone(checks):
     figures = checks["depth_alone"]
-    assert figures["found_with_side_percent"] >= 55 and figures["error_mm"] < 28
+    assert figures["found_with_side_percent"] >= 65 and figures["error_mm"] < 27
     assert figures["robots_false_hands"] <= 1
 
 

@@ -23,5 +23,5 @@ def test_empty_rooms_have_no_hand(checks):
 
 
 def test_fingers_are_read(checks):
-    assert checks["finger_score"]["percent"] >= 95
+    assert checks["finger_score"]["percent"] >= 97
     assert min(checks["finger_score"]["letters"].values()) >= 80
