@@ -128,9 +128,8 @@ class HandEstimator:
     def _first_sight(self, crop: HandCrop) -> _Track:
         """Tries both sides, and owes nothing to earlier frames."""
         right, left = self.network([(crop, True, None), (crop, False, None)])
-        # The network expects larger errors of a hand that is read as the wrong side. That counts
-        # for more where it has no other way to tell.
-        ease = (5 if right.side is None else 3) * math.log(left.errors.sum() / right.errors.sum())
+        # The network expects larger errors of a hand that is read as the wrong side.
+        ease = 0 if right.side is None else 3 * math.log(left.errors.sum() / right.errors.sum())
         side = SideEvidence()
         side.add(_side(crop, right, left) + ease, math.inf, truncated=crop.truncated)
         pose = right if side.right else left

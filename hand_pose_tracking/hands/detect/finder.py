@@ -242,7 +242,8 @@ class HandFinder:
         candidate.age += 1
         pixels, logits = cube.crop(depth, self._pixels), [seen.presence, seen.right]
         if self._side_locator:
-            logits[1] += self._side_locator.look(depth, cube.centre, candidate.heading).right
+            # It reads a hand best where it has placed it itself.
+            logits[1] += self._side_locator.home_in(depth, cube.centre, candidate.heading, 2).right
         truncated = _margin(depth, cube.centre) < HAND_RADIUS
         return HandCrop(
             candidate.id,
