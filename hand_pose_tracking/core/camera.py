@@ -120,6 +120,10 @@ class Camera:
         `rays` takes that camera's pixels to directions in this one's frame. Pixels are picked,
         never blended: a blend of two depths is a surface that does not exist.
         """
+        if image.dtype == np.float32 and image.ndim == 2:
+            # OpenCV 5 breaks ties between pixels differently for floats, so they go as bytes.
+            packed = np.ascontiguousarray(image)[..., None].view(np.uint8)
+            return self.resample(packed, rays, size).view(np.float32)[..., 0]
         if not self.distortion:
             flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
             return cv2.warpPerspective(image, self.matrix @ rays, size, flags=flags)
